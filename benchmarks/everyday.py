@@ -21,8 +21,8 @@ from nbclient import NotebookClient
 
 import cvteach as cv
 from benchmarks.timing import print_table, seconds
-from cvteach.checks.catalogue import all_lessons
-from cvteach.checks.notebooks import shipped
+from cvteach.checks.engine.catalogue import all_lessons
+from cvteach.checks.engine.notebooks import shipped
 from tests.checks.test_answers import answers
 from tests.lessons.running import solutions
 

@@ -34,12 +34,13 @@ from nbformat import v4, write
 from nbgrader.api import Gradebook
 
 from benchmarks.timing import print_table
-from cvteach.course.assess import assess, runner_for
-from cvteach.course.assignment import Part, load_assignment
+from cvteach.course.author.create import create_course
 from cvteach.course.collect import collect
-from cvteach.course.create import create_course
-from cvteach.course.layout import Course, find_course
-from cvteach.course.run import Limits
+from cvteach.course.common.assignment import Part
+from cvteach.course.common.layout import Course, find_course
+from cvteach.course.grade.assess import assess, runner_for
+from cvteach.course.release.load import load_assignment
+from cvteach.sandbox import Limits
 
 SMALL = "three-questions"
 ASSIGNMENTS = (SMALL, "04-kfold", "08-capstone")  # The last is the slowest lesson.

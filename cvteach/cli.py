@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 
 if TYPE_CHECKING:
-    from cvteach.course.layout import Course
-    from cvteach.course.publish import Summary
+    from cvteach.course.common.layout import Course
+    from cvteach.course.report.publish import Summary
 
 T = TypeVar("T")
 _LISTED = 10
@@ -63,7 +63,7 @@ def main() -> None:
 @click.option("--no-open", is_flag=True, help="Copy the lessons, but do not open JupyterLab.")
 def start(folder: Path | None, no_open: bool) -> None:
     """Copy the lessons to a work folder and open them. Your edits are never overwritten."""
-    from cvteach.course.start import DEFAULT_FOLDER, copy_lessons, open_lab
+    from cvteach.course.study.start import DEFAULT_FOLDER, copy_lessons, open_lab
 
     folder = folder or Path(DEFAULT_FOLDER)
     copied = copy_lessons(folder)
@@ -80,7 +80,7 @@ def start(folder: Path | None, no_open: bool) -> None:
 def init(folder: Path) -> None:
     """Make a course. It is an nbgrader one, with the lessons and its own secret test seeds."""
     _need_nbgrader()
-    from cvteach.course.create import create_course
+    from cvteach.course.author.create import create_course
 
     created = create_course(folder)
     _say(f"The course is in {created.course.root}.")
@@ -95,7 +95,7 @@ def init(folder: Path) -> None:
 def release(lesson: str) -> None:
     """Make the students' version of a lesson in solutions/."""
     course = _course()
-    from cvteach.course.release import release
+    from cvteach.course.release.handout import release
 
     _say(f"Hand out the files in {release(course, _lesson(lesson), _say)}.")
 
@@ -113,7 +113,7 @@ def grade(lesson: str, path: Path, timeout: float | None, unconfined: bool, **re
     """Grade a zip or folder of submissions. Writes marks, feedback and a report."""
     course = _course()
     from cvteach.course.grade import Options, grade
-    from cvteach.course.run import Limits
+    from cvteach.sandbox import Limits
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     options = Options(Limits(timeout) if timeout else Limits(), confine=not unconfined, **rest)
@@ -161,7 +161,7 @@ def export(lesson: str, gradebook: Path, output: Path, **choices: Any) -> None:
     """Fill marks into a gradebook file from your platform."""
     course, lesson = _course(), _lesson(lesson)
     from cvteach.course.export import export
-    from cvteach.course.publish import load_results, publish
+    from cvteach.course.report.publish import load_results, publish
 
     with course.locked(_say):
         publish(course, lesson)
@@ -177,7 +177,7 @@ def gradescope(lesson: str, timeout: float | None) -> None:
     """Make a Gradescope autograder that gives the same marks as `grade`."""
     course = _course()
     from cvteach.course.gradescope.build import build_autograder
-    from cvteach.course.run import Limits
+    from cvteach.sandbox import Limits
 
     built = build_autograder(course, _lesson(lesson), Limits(timeout) if timeout else Limits())
     _say(f"Upload {built.path} to Gradescope. Keep it private: it holds the hidden tests.")
@@ -196,7 +196,7 @@ def demo(folder: Path, no_open: bool) -> None:
 
     from cvteach.course.demo import DOWNLOAD, LESSON, WORKSHEET, create_demo
     from cvteach.course.grade import Options, grade
-    from cvteach.course.run import why_unconfinable
+    from cvteach.sandbox import why_unconfinable
 
     _say(f"Making a course in {folder}. Its students are simulated, with model-written answers.")
     course = create_demo(folder, _say)
@@ -221,7 +221,7 @@ def _need_nbgrader() -> None:
 
 def _course() -> "Course":
     _need_nbgrader()
-    from cvteach.course.layout import find_course
+    from cvteach.course.common.layout import find_course
 
     return find_course(Path.cwd())
 

@@ -6,9 +6,9 @@ python scripts/make_exercises.py
 import shutil
 from pathlib import Path
 
-from cvteach.checks.notebooks import lessons, shipped
-from cvteach.course.release import make_release
-from cvteach.course.start import FIRST_PAGE
+from cvteach.checks.engine.notebooks import lessons, shipped
+from cvteach.course.release.handout import make_release
+from cvteach.course.study.start import FIRST_PAGE
 
 
 def make_exercises(folder: Path) -> None:

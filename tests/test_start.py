@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from cvteach.checks.notebooks import shipped
-from cvteach.course import start
-from cvteach.course.errors import CourseError
+from cvteach.checks.engine.notebooks import shipped
+from cvteach.course.common.errors import CourseError
+from cvteach.course.study import start
 
 LESSON, FIRST_PAGE = Path("04-kfold/04-kfold.ipynb"), Path("index.ipynb")
 

@@ -2,14 +2,14 @@
 
 import importlib
 
-from cvteach.checks.call import Call, compare
-from cvteach.checks.catalogue import all_lessons
-from cvteach.checks.exercise import Exercise, Mistake, Wrong
-from cvteach.checks.help import hint, solution
-from cvteach.checks.judging import assess
-from cvteach.checks.progress_file import progress
-from cvteach.checks.showing import NotYet, check, working
-from cvteach.checks.verdict import Verdict
+from cvteach.checks.engine.call import Call, compare
+from cvteach.checks.engine.catalogue import all_lessons
+from cvteach.checks.engine.exercise import Exercise, Mistake, Wrong
+from cvteach.checks.engine.help import hint, solution
+from cvteach.checks.engine.judging import assess
+from cvteach.checks.engine.progress_file import progress
+from cvteach.checks.engine.showing import NotYet, check, working
+from cvteach.checks.engine.verdict import Verdict
 
 __all__ = [
     "Call",

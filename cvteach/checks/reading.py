@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cvteach.checks.common_mistakes import WRONG_SHAPE
-from cvteach.checks.exercise import Mistake, Wrong
-from cvteach.checks.wording import show
+from cvteach.checks.engine.common_mistakes import WRONG_SHAPE
+from cvteach.checks.engine.exercise import Mistake, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.core import Split
 
 FLOAT_INDICES = Mistake(

@@ -8,7 +8,7 @@ import pytest
 
 import cvteach as cv
 import cvteach.checks
-from cvteach.checks.catalogue import all_exercises
+from cvteach.checks.engine.catalogue import all_exercises
 from tests.checks import answers
 
 

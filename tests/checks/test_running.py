@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cvteach as cv
-from cvteach.checks.running import PRINTED_CHARACTERS, attempt
+from cvteach.checks.engine.running import PRINTED_CHARACTERS, attempt
 
 
 def spin():

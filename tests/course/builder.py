@@ -9,8 +9,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from cvteach.course.layout import find_course
-from cvteach.course.release import release
+from cvteach.course.common.layout import find_course
+from cvteach.course.release.handout import release
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 CONFIG = """c = get_config()

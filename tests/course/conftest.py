@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from cvteach.course.layout import find_course
+from cvteach.course.common.layout import find_course
 from tests.course.builder import make_course
 
 

@@ -9,11 +9,11 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import compute_checksum
 
+from cvteach.course.common.layout import Course, find_course
 from cvteach.course.grade import Options, grade
-from cvteach.course.layout import Course, find_course
-from cvteach.course.release import make_release
+from cvteach.course.release.handout import make_release
 from cvteach.course.repair.read import read_cells
-from cvteach.course.run import why_unconfinable
+from cvteach.sandbox import why_unconfinable
 from tests.course.builder import Copy, graded, homework, make_course, nbgrader, written
 from tests.course.test_hard_cases import ORDINARY
 

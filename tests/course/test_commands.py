@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 from cvteach import cli
-from cvteach.checks.notebooks import lessons, shipped
-from cvteach.course.create import with_secret_seeds
-from cvteach.course.layout import find_course
-from cvteach.course.run import why_unconfinable
+from cvteach.checks.engine.notebooks import lessons, shipped
+from cvteach.course.author.create import with_secret_seeds
+from cvteach.course.common.layout import find_course
+from cvteach.sandbox import why_unconfinable
 from tests.course.builder import (
     CONFIG,
     SECRETS,

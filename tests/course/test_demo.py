@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 from click.testing import CliRunner
 
-from cvteach.checks.notebooks import shipped
+from cvteach.checks.engine.notebooks import shipped
 from cvteach.cli import main
+from cvteach.course.common.layout import find_course
 from cvteach.course.demo import LESSON, WORKSHEET
 from cvteach.course.demo.students import simulated_class
-from cvteach.course.layout import find_course
-from cvteach.course.publish import load_results
+from cvteach.course.report.publish import load_results
 
 
 def test_a_folder_that_holds_anything_is_left_alone(tmp_path):
@@ -33,7 +33,7 @@ def test_the_demo_grades_a_class_and_opens_its_report(tmp_path, monkeypatch, unc
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)
     if unconfinable:
-        monkeypatch.setattr("cvteach.course.run.why_unconfinable", lambda: "an old kernel")
+        monkeypatch.setattr("cvteach.sandbox.why_unconfinable", lambda: "an old kernel")
     outcome = CliRunner().invoke(main, ["demo", str(tmp_path), *["--no-open"] * unconfinable])
     assert outcome.exit_code == 0, outcome.output
     course = find_course(tmp_path)

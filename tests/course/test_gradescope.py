@@ -11,14 +11,14 @@ from dataclasses import replace
 
 import pytest
 
-from cvteach.checks.notebooks import lessons
-from cvteach.course.assignment import load_assignment
-from cvteach.course.create import create_course
+from cvteach.checks.engine.notebooks import lessons
+from cvteach.course.author.create import create_course
 from cvteach.course.gradescope import autograder, build
 from cvteach.course.gradescope.packed import pack, unpack
-from cvteach.course.release import release
+from cvteach.course.release.handout import release
+from cvteach.course.release.load import load_assignment
 from cvteach.course.repair.names import targets
-from cvteach.course.run import JobResult, Limits, Runner, why_unconfinable
+from cvteach.sandbox import JobResult, Limits, Runner, why_unconfinable
 from tests.course.builder import SECRETS, Copy, answer, graded, make_course, program
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The scripts are for bash.")

@@ -7,11 +7,11 @@ import nbformat
 import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 
-from cvteach.course.files import digest_of
+from cvteach.course.common.files import digest_of
+from cvteach.course.common.layout import find_course
 from cvteach.course.grade import Options, grade
-from cvteach.course.layout import find_course
-from cvteach.course.publish import load_results
-from cvteach.course.run import Limits, why_unconfinable
+from cvteach.course.report.publish import load_results
+from cvteach.sandbox import Limits, why_unconfinable
 from tests.course.builder import (
     ADD,
     MEAN,

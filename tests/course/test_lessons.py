@@ -4,13 +4,13 @@ import re
 
 import pytest
 
-from cvteach.checks.notebooks import lessons
-from cvteach.course.assignment import load_assignment
-from cvteach.course.create import create_course
+from cvteach.checks.engine.notebooks import lessons
+from cvteach.course.author.create import create_course
 from cvteach.course.grade import Options, grade
-from cvteach.course.publish import load_results
-from cvteach.course.release import release
-from cvteach.course.run import why_unconfinable
+from cvteach.course.release.handout import release
+from cvteach.course.release.load import load_assignment
+from cvteach.course.report.publish import load_results
+from cvteach.sandbox import why_unconfinable
 from tests.course.builder import Copy, cell
 
 pytestmark = pytest.mark.slow

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from cvteach.course.grade import Options, grade
-from cvteach.course.run import why_unconfinable
+from cvteach.sandbox import why_unconfinable
 from tests.course.builder import WHY, Copy, cell, grades, program, text
 
 pytestmark = pytest.mark.slow

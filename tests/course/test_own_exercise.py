@@ -4,9 +4,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from cvteach.course.layout import find_course
-from cvteach.course.publish import load_results
-from cvteach.course.run import why_unconfinable
+from cvteach.course.common.layout import find_course
+from cvteach.course.report.publish import load_results
+from cvteach.sandbox import why_unconfinable
 from tests.course.builder import CONFIG, Copy, cell, program, write_lesson
 
 PAGE = (Path(__file__).parents[2] / "docs" / "writing-an-exercise.md").read_text("utf-8")

@@ -11,11 +11,11 @@ from datetime import datetime
 import pytest
 from nbgrader.api import Gradebook
 
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 from cvteach.course.grade import Options, grade
-from cvteach.course.publish import load_results, publish
-from cvteach.course.release import release
-from cvteach.course.run import JobResult, Runner, why_unconfinable
+from cvteach.course.release.handout import release
+from cvteach.course.report.publish import load_results, publish
+from cvteach.sandbox import JobResult, Runner, why_unconfinable
 from tests.course.builder import (
     WRONG_ADD,
     Copy,

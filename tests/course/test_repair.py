@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from cvteach.course.assignment import load_assignment
+from cvteach.course.release.load import load_assignment
 from cvteach.course.repair import rebuild
 from cvteach.course.repair.read import read_cells
 from tests.course.builder import ADD, MEAN, WHY, WRONG_ADD, Copy, cell, code, graded, make_course

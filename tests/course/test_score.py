@@ -6,15 +6,15 @@ import nbformat
 import pytest
 from nbgrader.utils import determine_grade
 
-from cvteach.checks.catalogue import find
-from cvteach.checks.common_mistakes import NEVER_ENDS
-from cvteach.course.assignment import load_assignment
-from cvteach.course.hidden import vouched_for
+from cvteach.checks.engine.catalogue import find
+from cvteach.checks.engine.common_mistakes import NEVER_ENDS
+from cvteach.course.common.results import Mistake, Result
+from cvteach.course.grade.hidden import vouched_for
+from cvteach.course.grade.score import score_notebook
+from cvteach.course.release.load import load_assignment
 from cvteach.course.repair import rebuild
 from cvteach.course.repair.read import read_cells
-from cvteach.course.results import Mistake, Result
-from cvteach.course.run import CellResult
-from cvteach.course.score import score_notebook
+from cvteach.sandbox import CellResult
 from tests.course.builder import Copy, graded
 
 ERROR = {"output_type": "error", "ename": "NotYet", "evalue": "No.", "traceback": []}

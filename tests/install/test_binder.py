@@ -10,7 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from cvteach.checks.notebooks import lessons
+from cvteach.checks.engine.notebooks import lessons
 from tests.browser import jupyterlab
 from tests.install.places import CHECKOUT, needs_pythons, python
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from cvteach.checks.notebooks import lessons
+from cvteach.checks.engine.notebooks import lessons
 from tests.install.places import CHECKOUT, User, needs_pythons, open_folder, python, uv
 
 pytestmark = [pytest.mark.slow, needs_pythons]
@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.slow, needs_pythons]
 # Runs each worked lesson as a script, where a failed check raises. Explorers draw as they open.
 RUN_LESSONS = """
 import json, sys
-from cvteach.checks.notebooks import lessons, shipped
+from cvteach.checks.engine.notebooks import lessons, shipped
 assert "nbgrader" not in sys.modules
 for lesson in lessons():
     names = {}

@@ -10,7 +10,7 @@ from unittest import mock
 
 import matplotlib.pyplot as plt
 
-from cvteach.checks.notebooks import shipped
+from cvteach.checks.engine.notebooks import shipped
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import cvteach as cv
-from cvteach.checks.catalogue import all_exercises, all_lessons
-from cvteach.checks.notebooks import lessons, shipped
+from cvteach.checks.engine.catalogue import all_exercises, all_lessons
+from cvteach.checks.engine.notebooks import lessons, shipped
 from tests.lessons.running import cells, prose, run, solutions
 
 each_lesson = pytest.mark.parametrize("lesson", all_lessons(), ids=lambda lesson: lesson.name)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cvteach.checks.notebooks import lessons, shipped
+from cvteach.checks.engine.notebooks import lessons, shipped
 from scripts.make_exercises import make_exercises
 from tests.lessons.running import cells
 

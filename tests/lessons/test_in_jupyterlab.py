@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import cvteach as cv
-from cvteach.checks.notebooks import lessons
+from cvteach.checks.engine.notebooks import lessons
 from tests.browser import Notebook, jupyterlab
 from tests.lessons.running import cells
 

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from cvteach.checks.notebooks import lessons, shipped
+from cvteach.checks.engine.notebooks import lessons, shipped
 from tests.lessons.running import cells
 
 NOISE = """

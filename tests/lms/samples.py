@@ -5,7 +5,7 @@ import random
 import zipfile
 from datetime import datetime
 
-from cvteach.course.results import Mistake, Question, Result
+from cvteach.course.common.results import Mistake, Question, Result
 
 LESSON = "04-kfold"
 PIXEL = base64.b64encode(

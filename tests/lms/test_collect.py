@@ -9,7 +9,7 @@ import pytest
 from cvteach.course.collect import collect
 from cvteach.course.collect.ids import assign_ids, fold
 from cvteach.course.collect.sources import Limits, list_folder, unpack_zip
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 from tests.lms.samples import LESSON, make_folder, make_zip
 
 RECEIPT = "Name: {} ({})\nAssignment: Lab_4\n"

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from cvteach.course.collect import Submission
-from cvteach.course.deadlines import Deadline, deadline_for, read_extensions
-from cvteach.course.errors import CourseError
-from cvteach.course.times import read_time
+from cvteach.course.common.errors import CourseError
+from cvteach.course.common.times import read_time
+from cvteach.course.report.deadlines import Deadline, deadline_for, read_extensions
 
 
 def work(time, student="ann", name="", late=False):

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from cvteach.course.collect.ids import assign_ids
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
+from cvteach.course.common.results import Result
 from cvteach.course.export import export
 from cvteach.course.export.sheet import read_sheet
-from cvteach.course.results import Result
 from tests.lms.samples import LESSON, graded, question
 
 # Each gradebook has {} where the marks of Ann Lee and Zoë O'Neil belong.

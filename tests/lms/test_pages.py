@@ -7,9 +7,9 @@ from typing import get_args
 import pytest
 from bs4 import BeautifulSoup
 
+from cvteach.course.common.results import Mistake, Outcome, Result, Status
 from cvteach.course.report import feedback_page, write_pages
 from cvteach.course.report.tally import spread
-from cvteach.course.results import Mistake, Outcome, Result, Status
 from tests.lms.samples import (
     LESSON,
     LONG_ANSWER,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import cvteach as cv
-from cvteach.checks.catalogue import find
+from cvteach.checks.engine.catalogue import find
 from cvteach.widgets import search_race
 from cvteach.widgets.shell import figure
 from tests.widgets.driving import button, learner_arguments, moved, pixels

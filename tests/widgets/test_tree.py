@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import cvteach as cv
-from cvteach.checks.catalogue import find
+from cvteach.checks.engine.catalogue import find
 from cvteach.plots.trees import REASONS
 from cvteach.widgets import tree
 from cvteach.widgets.panels.diagram import diagram, page

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core
-from cvteach.checks import error_formulas as formulas
 from cvteach.checks import reading
-from cvteach.checks.call import Call, matches_reference
-from cvteach.checks.error_formulas import WRONG_LOSSES, Loss, Values, squared_error
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Lesson, Mistake
-from cvteach.checks.fit_audit import CROSS_VALIDATORS, judge_cross_validation
+from cvteach.checks.audits import error_formulas as formulas
+from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values, squared_error
+from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
+from cvteach.checks.audits.recording import Smoother, small_table
+from cvteach.checks.engine.call import Call, matches_reference
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Lesson, Mistake
 from cvteach.checks.lessons.validation.loss import CENTRED, WRONG_FORMULAS
-from cvteach.checks.recording import Smoother, small_table
 
 # loocv_error and loocv_predictions
 

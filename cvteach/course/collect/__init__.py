@@ -12,7 +12,7 @@ from cvteach.course.collect.ids import assign_ids
 from cvteach.course.collect.layouts import Layout, is_zip, recognise
 from cvteach.course.collect.sources import Entry, list_folder, unpack_zip
 from cvteach.course.collect.submission import Collection, Submission, looks_like_notebook
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 
 __all__ = ["Collection", "Submission", "collect", "looks_like_notebook"]
 

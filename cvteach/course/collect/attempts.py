@@ -9,7 +9,7 @@ from cvteach.course.collect.layouts import is_work, is_zip
 from cvteach.course.collect.platforms import Claim
 from cvteach.course.collect.sources import OWN_ZIP, Entry, is_litter, unpack_zip
 from cvteach.course.collect.submission import Submission, looks_like_notebook
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 
 _ZIPS_OPENED = 5
 _NAME_BYTES = 200

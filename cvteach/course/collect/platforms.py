@@ -9,7 +9,7 @@ from itertools import takewhile
 from dateutil import parser
 
 from cvteach.course.collect.sources import Entry
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 
 FEEDBACK_NAME = "feedback.html"
 

@@ -13,7 +13,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from cvteach.course.collect.ids import printable
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 
 MB = 2**20
 _LITTER_FOLDERS = {"__macosx", ".ipynb_checkpoints", "__pycache__", ".git", ".venv", ".trashes"}

@@ -5,13 +5,13 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from cvteach.course.assignment import load_assignment
-from cvteach.course.create import create_course
+from cvteach.course.author.create import create_course
+from cvteach.course.common.errors import CourseError
+from cvteach.course.common.files import write_atomically
+from cvteach.course.common.layout import Course
 from cvteach.course.demo.students import LESSON, STUDENTS, simulated_class
-from cvteach.course.errors import CourseError
-from cvteach.course.files import write_atomically
-from cvteach.course.layout import Course
-from cvteach.course.release import release
+from cvteach.course.release.handout import release
+from cvteach.course.release.load import load_assignment
 
 __all__ = ["DOWNLOAD", "LESSON", "WORKSHEET", "create_demo"]
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
+from cvteach.course.common.files import write_atomically
+from cvteach.course.common.results import Result
 from cvteach.course.export.cells import read_number, write_number
 from cvteach.course.export.gradebook import (
     IDS,
@@ -18,8 +20,6 @@ from cvteach.course.export.gradebook import (
 from cvteach.course.export.match import Mark, Matches, match
 from cvteach.course.export.outcome import Outcome
 from cvteach.course.export.sheet import Row
-from cvteach.course.files import write_atomically
-from cvteach.course.results import Result
 
 __all__ = ["Outcome", "export"]
 

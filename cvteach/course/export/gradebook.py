@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, combinations
 from pathlib import Path
 
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 from cvteach.course.export.cells import decimal_mark, read_number
 from cvteach.course.export.sheet import Row, Sheet, read_sheet
 from cvteach.course.export.spelling import key, words

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cvteach.course.collect.ids import tagged_id
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 from cvteach.course.export.gradebook import EMAILS, IDS, USERNAMES, Gradebook
 from cvteach.course.export.spelling import id_key, name_key, words
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
-from cvteach.course.errors import CourseError
+from cvteach.course.common.errors import CourseError
 
 MAX_BYTES = 64 * 2**20
 _SEPARATORS = ",;\t|"

@@ -11,15 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cvteach.course.assess import assess, runner_for
-from cvteach.course.assignment import Assignment
 from cvteach.course.collect import Submission
 from cvteach.course.collect.sources import list_folder
-from cvteach.course.files import write_atomically
+from cvteach.course.common.assignment import Assignment
+from cvteach.course.common.files import write_atomically
+from cvteach.course.common.results import Outcome, Question, Result
+from cvteach.course.grade.assess import assess, runner_for
+from cvteach.course.grade.hidden import first_hidden_line
 from cvteach.course.gradescope.packed import unpack
-from cvteach.course.hidden import first_hidden_line
-from cvteach.course.results import Outcome, Question, Result
-from cvteach.course.run import Runner, why_unconfinable
+from cvteach.sandbox import Runner, why_unconfinable
 
 Json = dict[str, Any]
 _IN_WORDS: dict[Outcome, str] = {

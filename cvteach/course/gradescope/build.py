@@ -12,12 +12,13 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from cvteach.course.assignment import Assignment, load_assignment
-from cvteach.course.errors import CourseError
-from cvteach.course.files import replacing
+from cvteach.course.common.assignment import Assignment
+from cvteach.course.common.errors import CourseError
+from cvteach.course.common.files import replacing
+from cvteach.course.common.layout import Course
 from cvteach.course.gradescope.packed import pack
-from cvteach.course.layout import Course
-from cvteach.course.run import Limits, imported_modules
+from cvteach.course.release.load import load_assignment
+from cvteach.sandbox import Limits, imported_modules
 
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parents[1]

@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from cvteach.course.assignment import Assignment, Master, Part
+from cvteach.course.common.assignment import Assignment, Master, Part
 from cvteach.course.repair.names import names_in
-from cvteach.course.run import Limits
+from cvteach.sandbox import Limits
 
 FORMAT = 1
 _DESCRIPTION = "assignment.json"

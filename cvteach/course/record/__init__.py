@@ -1,11 +1,10 @@
-"""Keep results where nbgrader keeps them: gradebook.db and autograded/.
+"""Keep results where nbgrader keeps them, in gradebook.db.
 
 The gradebook is written in plain SQL. Through nbgrader's own classes a student costs more than
 running their notebook does. Two tables of our own sit beside nbgrader's, so that a student's marks
 and the rest of their result change in one transaction.
 """
 
-from cvteach.course.record.autograded import has_autograded, write_autograded
 from cvteach.course.record.gradebook import open_gradebook, register
 from cvteach.course.record.marks import Entry, Recorder
 from cvteach.course.record.stored import (
@@ -22,12 +21,10 @@ __all__ = [
     "Recorder",
     "fingerprints",
     "graded_lessons",
-    "has_autograded",
     "marking_digest",
     "open_gradebook",
     "passed_over",
     "register",
     "save_penalties",
     "stored_results",
-    "write_autograded",
 ]

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from cvteach.course.assignment import Assignment, Master, Part
-from cvteach.course.errors import CourseError
-from cvteach.course.layout import Course
+from cvteach.course.common.assignment import Assignment, Master, Part
+from cvteach.course.common.errors import CourseError
+from cvteach.course.common.layout import Course
 
 FORMAT = 1
 _OURS = f"""

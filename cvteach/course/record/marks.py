@@ -7,10 +7,10 @@ import time
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
-from cvteach.course.assignment import Assignment
+from cvteach.course.common.assignment import Assignment
+from cvteach.course.common.results import Result
 from cvteach.course.record.gradebook import add_missing_rows, upsert
 from cvteach.course.record.stored import GRADES, stored_answers
-from cvteach.course.results import Result
 
 _SECONDS_BETWEEN_COMMITS = 0.5
 

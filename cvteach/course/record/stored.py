@@ -8,8 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from cvteach.course.results import Mistake, Question, Result
-from cvteach.course.score import outcome_for
+from cvteach.course.common.results import Mistake, Question, Result, outcome_for
 
 _SUBMISSIONS = "assignment a JOIN submitted_assignment s ON s.assignment_id = a.id"
 _NOTEBOOKS = f"{_SUBMISSIONS} JOIN submitted_notebook sn ON sn.assignment_id = s.id"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cvteach.course.assignment import Master, Part
+from cvteach.course.common.assignment import Master, Part
 from cvteach.course.repair.arrange import Placed, arrange
 from cvteach.course.repair.choose import Choice, UngradableError, choose_notebooks
 from cvteach.course.repair.draft import Draft, untouched

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from cvteach.course.assignment import Part
+from cvteach.course.common.assignment import Part
 from cvteach.course.repair.draft import Draft, untouched
 from cvteach.course.repair.names import EVERYTHING, Names, names_in
 from cvteach.course.repair.read import Submitted

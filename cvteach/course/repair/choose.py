@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from cvteach.course.assignment import Assignment, Master
 from cvteach.course.collect import Submission, looks_like_notebook
+from cvteach.course.common.assignment import Assignment, Master
+from cvteach.course.common.results import Status
 from cvteach.course.repair.match import claimed_index
 from cvteach.course.repair.names import names_in, targets
 from cvteach.course.repair.read import Submitted, UnreadableError, read_cells, tidy
-from cvteach.course.results import Status
 
 
 class UngradableError(Exception):

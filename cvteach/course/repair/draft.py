@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cvteach.course.assignment import Master, Part
+from cvteach.course.common.assignment import Master, Part
 from cvteach.course.repair.read import Submitted, tidy
 
 

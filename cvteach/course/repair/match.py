@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from functools import cache
 
-from cvteach.course.assignment import Master
+from cvteach.course.common.assignment import Master
 from cvteach.course.repair.draft import Draft, untouched
 from cvteach.course.repair.names import names_in, targets
 from cvteach.course.repair.read import Submitted, tidy

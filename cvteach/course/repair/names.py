@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from textwrap import dedent
 
-from cvteach.course.assignment import Master
+from cvteach.course.common.assignment import Master
 
 EVERYTHING = "*"
 # IPython's own translation takes time that grows with the square of a cell's magics.

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cvteach.course.files import replacing, write_atomically
+from cvteach.course.common.files import replacing, write_atomically
+from cvteach.course.common.results import Result
 from cvteach.course.report.identical import LONGER
 from cvteach.course.report.pages import render
 from cvteach.course.report.tally import Tally, spread
-from cvteach.course.results import Result
 
 __all__ = ["Written", "feedback_page", "write_pages"]
 

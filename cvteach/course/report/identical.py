@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from cvteach.course.common.results import Question
 from cvteach.course.report.pages import clip
-from cvteach.course.results import Question
 
 # Shorter answers agree by chance. Counted without spaces, comments and docstrings.
 LONGER = 120

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from cvteach.course.common.results import Mistake, Question, Result
 from cvteach.course.report.identical import Identical
-from cvteach.course.results import Mistake, Question, Result
 
 _BANDS = 10
 _DETAIL = 400

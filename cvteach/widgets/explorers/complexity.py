@@ -22,6 +22,8 @@ from cvteach.widgets.data import (
     simulated,
 )
 from cvteach.widgets.fast.polynomials import row_counts, true_errors
+from cvteach.widgets.learner.errors import Curves, your_scorer, your_validation_curve
+from cvteach.widgets.learner.splits import your_holdouts
 from cvteach.widgets.panels import curves
 from cvteach.widgets.panels.fits import Fit, draw_fit, fit_frame
 from cvteach.widgets.shell import (
@@ -36,8 +38,6 @@ from cvteach.widgets.shell import (
     figure,
     slider,
 )
-from cvteach.widgets.yours.errors import Curves, your_scorer, your_validation_curve
-from cvteach.widgets.yours.splits import your_holdouts
 
 HELD_OUT = 0.5
 CLOSE = 1.1  # an error within this factor of the lowest is as good

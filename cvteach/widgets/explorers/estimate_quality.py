@@ -8,8 +8,8 @@ import numpy as np
 
 from cvteach import core, datasets
 from cvteach.checks import reading
-from cvteach.checks.exercise import Wrong
-from cvteach.checks.wording import listed
+from cvteach.checks.engine.exercise import Wrong
+from cvteach.checks.engine.wording import listed
 from cvteach.core import EstimateQuality, Polynomial, Split
 from cvteach.core.inputs import Floats
 from cvteach.core.scoring import standard_error
@@ -18,6 +18,7 @@ from cvteach.plots.palette import INK, LEARNER, MUTED, TRUTH, VALIDATION
 from cvteach.widgets.data import POLYNOMIALS
 from cvteach.widgets.fast.polynomials import polynomial_errors, true_errors
 from cvteach.widgets.fast.simulations import majority_quality, polynomial_quality
+from cvteach.widgets.learner.splits import your_folds
 from cvteach.widgets.panels import curves
 from cvteach.widgets.shell import (
     Axis,
@@ -32,7 +33,6 @@ from cvteach.widgets.shell import (
     figure,
     slider,
 )
-from cvteach.widgets.yours.splits import your_folds
 
 ROWS, REPEATS, STUDY_SEED = 40, 200, 0
 FIRST_SAMPLE = 2  # one on which the estimates miss the error and yet find its minimum

@@ -14,6 +14,8 @@ from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import Indices, Rows, whole_number
 from cvteach.plots.palette import INK, LEARNER, MUTED, VALIDATION
 from cvteach.widgets.data import Data, Family
+from cvteach.widgets.learner.errors import your_scorer
+from cvteach.widgets.learner.splits import your_folds
 from cvteach.widgets.panels.fits import Fit, draw_fit, fit_frame, grid
 from cvteach.widgets.panels.strip import strip
 from cvteach.widgets.shell import (
@@ -31,8 +33,6 @@ from cvteach.widgets.shell import (
     player,
     slider,
 )
-from cvteach.widgets.yours.errors import your_scorer
-from cvteach.widgets.yours.splits import your_folds
 
 CARS = 47  # few enough to follow by eye, and a prime, so that every K leaves a remainder
 MOST_FOLDS = 1000

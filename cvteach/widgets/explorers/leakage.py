@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 
 from cvteach import core, datasets
 from cvteach.checks import reading
-from cvteach.checks.values import same
+from cvteach.checks.engine.values import same
 from cvteach.core import Split
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import Array, Floats, Rows

@@ -16,6 +16,7 @@ from cvteach.core.scoring import standard_error
 from cvteach.plots.palette import INK, MUTED, TRAIN, TRUTH, VALIDATION
 from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, Family, own_problem, simulated
 from cvteach.widgets.fast.polynomials import is_quick, split_errors
+from cvteach.widgets.learner.errors import Curves, curves_reader, your_scorer
 from cvteach.widgets.panels import curves
 from cvteach.widgets.shell import (
     Answer,
@@ -31,7 +32,6 @@ from cvteach.widgets.shell import (
     slider,
     toggle,
 )
-from cvteach.widgets.yours.errors import Curves, curves_reader, your_scorer
 
 POPULATION = datasets.curve(noise=0.4)
 SIMULATED_SCALE = 0.7  # about the error of a guess

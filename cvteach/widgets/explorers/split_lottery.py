@@ -19,6 +19,8 @@ from cvteach.widgets.fast.polynomials import (
     split_errors,
     true_errors,
 )
+from cvteach.widgets.learner.errors import your_validation_curve
+from cvteach.widgets.learner.splits import your_holdouts
 from cvteach.widgets.panels import curves
 from cvteach.widgets.shell import (
     Axis,
@@ -33,8 +35,6 @@ from cvteach.widgets.shell import (
     figure,
     slider,
 )
-from cvteach.widgets.yours.errors import your_validation_curve
-from cvteach.widgets.yours.splits import your_holdouts
 
 MOST_DRAWS = 20
 POPULATION = datasets.curve(noise=0.4)

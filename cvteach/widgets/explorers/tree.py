@@ -17,6 +17,7 @@ from cvteach.plots.palette import INK, MUTED, TRAIN, TRUTH, VALIDATION
 from cvteach.plots.trees import REASONS, Places
 from cvteach.widgets.data import Data, numeric, own_classes
 from cvteach.widgets.fast.depths import DEPTHS, DepthCurves
+from cvteach.widgets.learner.tree import MOST_ROWS, YourTree
 from cvteach.widgets.panels.classes import rate_axis
 from cvteach.widgets.panels.curves import draw_diamonds, draw_lowest
 from cvteach.widgets.panels.diagram import diagram, page, path_to, stops
@@ -34,7 +35,6 @@ from cvteach.widgets.shell import (
     slider,
     toggle,
 )
-from cvteach.widgets.yours.tree import MOST_ROWS, YourTree
 
 FOLDS, SIMULATED_ROWS = 5, 200
 EXAMPLES = {

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cvteach.checks import reading
-from cvteach.checks.values import same
+from cvteach.checks.engine.values import same
 from cvteach.core.display import short
 from cvteach.core.estimator import Model, Params, check_parameter_names, with_params
 from cvteach.core.inputs import Array, Floats, Rows, take

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from cvteach.core.inputs import Floats
 from cvteach.plots.palette import INK, LEARNER, TRAIN
 from cvteach.widgets.data import Data, Family
+from cvteach.widgets.learner.errors import Curves
 from cvteach.widgets.shell import Axis, Panel
-from cvteach.widgets.yours.errors import Curves
 
 
 def level_axis(family: Family) -> Axis:

@@ -11,11 +11,11 @@ from cvteach.core.inputs import Floats
 from cvteach.core.progress import progress
 from cvteach.plots.labels import clipped
 from cvteach.plots.palette import INK, MUTED, PROBLEM, TRUTH, Style
+from cvteach.widgets.learner.searches import Run
 from cvteach.widgets.panels.curves import draw_diamonds
 from cvteach.widgets.shell import Axis, Frame, Panel, figure
 from cvteach.widgets.shell.lettering import Pixels
 from cvteach.widgets.surfaces import Point, Surface
-from cvteach.widgets.yours.searches import Run
 
 HAND = Style(INK, "o", "-", "by hand")
 LOOKS = {

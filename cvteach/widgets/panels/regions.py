@@ -10,9 +10,9 @@ from cvteach.core.inputs import Floats
 from cvteach.datasets.classes import TwoClasses
 from cvteach.plots.labels import clipped
 from cvteach.plots.palette import CLASS_COLOURS, INK, LEARNER, TRUTH
+from cvteach.widgets.learner.tree import Nested
 from cvteach.widgets.panels.classes import class_style
 from cvteach.widgets.shell import Frame, Panel
-from cvteach.widgets.yours.tree import Nested
 
 Box = list[float]  # left, bottom, right, top
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Generic, Self, TypeVar
 
-from cvteach.checks.exercise import Exercise, Wrong
-from cvteach.checks.running import attempt, settle
-from cvteach.checks.values import copied, same
-from cvteach.checks.watchdog import Stopped
-from cvteach.checks.wording import listed, show
+from cvteach.checks.engine.exercise import Exercise, Wrong
+from cvteach.checks.engine.running import attempt, settle
+from cvteach.checks.engine.values import copied, same
+from cvteach.checks.engine.watchdog import Stopped
+from cvteach.checks.engine.wording import listed, show
 from cvteach.widgets.shell.words import figure
 
 T = TypeVar("T")

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from cvteach.checks import error_formulas as formulas
 from cvteach.checks import reading
-from cvteach.checks.error_formulas import Loss, Values
-from cvteach.checks.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.audits import error_formulas as formulas
+from cvteach.checks.audits.error_formulas import Loss, Values
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
 
 TOTAL_FOR_BIAS = Mistake(
     "total-error-for-bias",

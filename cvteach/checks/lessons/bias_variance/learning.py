@@ -8,16 +8,16 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core
-from cvteach.checks import curve_audit, fit_audit
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import RNG_IGNORED
-from cvteach.checks.curve_audit import Curves, Trained
-from cvteach.checks.error_formulas import Values
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.audits import curve_audit, fit_audit
+from cvteach.checks.audits.curve_audit import Curves, Trained
+from cvteach.checks.audits.error_formulas import Values
+from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
+from cvteach.checks.audits.split_audit import NO_SHUFFLE, repeated
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import RNG_IGNORED
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import listed, rows
 from cvteach.checks.lessons.validation.holdout import ROW_LEFT_OUT, WITH_REPLACEMENT
-from cvteach.checks.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
-from cvteach.checks.split_audit import NO_SHUFFLE, repeated
-from cvteach.checks.wording import listed, rows
 
 PREFIXES = Mistake(
     "prefixes-of-sorted-data",

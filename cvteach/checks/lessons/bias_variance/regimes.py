@@ -9,11 +9,11 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core
-from cvteach.checks import common_mistakes as common
 from cvteach.checks import reading
-from cvteach.checks.call import Call, matches_reference
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.wording import show
+from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.call import Call, matches_reference
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import show
 
 # diagnose
 

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach.checks import curve_audit, reading
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import ROUNDED
-from cvteach.checks.error_formulas import Values
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
-from cvteach.checks.values import same
-from cvteach.checks.wording import show
+from cvteach.checks import reading
+from cvteach.checks.audits import curve_audit
+from cvteach.checks.audits.error_formulas import Values
+from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import ROUNDED
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import show
 
 ONE_SAMPLE = Mistake(
     "one-sample-for-all-fits",

@@ -1,6 +1,6 @@
 """The exercises of lesson 08: the capstone."""
 
-from cvteach.checks.exercise import Lesson
+from cvteach.checks.engine.exercise import Lesson
 from cvteach.checks.lessons.capstone.baseline import MAJORITY_ERROR
 from cvteach.checks.lessons.capstone.procedure import CHOOSE_AND_COMMIT
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach.checks import reading
-from cvteach.checks.error_formulas import WRONG_DIVISOR
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake
-from cvteach.checks.fit_audit import SCORED_TRAINING_ROWS
+from cvteach.checks.audits.error_formulas import WRONG_DIVISOR
+from cvteach.checks.audits.fit_audit import SCORED_TRAINING_ROWS
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
 from cvteach.checks.lessons.leakage.rates import COUNTED
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR, NOT_THE_MAJORITY, Labels
 from cvteach.checks.lessons.validation.final_exam import FIT_ON_TEST

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core, datasets
-from cvteach.checks import common_mistakes as common
 from cvteach.checks import reading
-from cvteach.checks.call import Call
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.capstone.stand_ins import NAMES, judge_method, stand_ins
 from cvteach.checks.lessons.capstone.watching import (
     Commitment,
@@ -23,8 +25,6 @@ from cvteach.checks.lessons.leakage.nested_audit import NOT_REFITTED
 from cvteach.checks.lessons.leakage.rates import COUNTED
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR
 from cvteach.checks.lessons.validation.final_exam import VALIDATION_REPORTED
-from cvteach.checks.values import same
-from cvteach.checks.wording import show
 from cvteach.core.inputs import Array
 
 WRONG_TEST_ERROR = Mistake(

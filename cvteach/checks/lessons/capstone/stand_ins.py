@@ -11,17 +11,17 @@ from functools import partial
 
 import numpy as np
 
-from cvteach.checks import common_mistakes as common
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import CANDIDATE_SKIPPED
-from cvteach.checks.error_formulas import BEST_FOLD, SUMMED_FOLDS, WRONG_DIVISOR
-from cvteach.checks.exercise import Mistake, Wrong
+from cvteach.checks.audits.error_formulas import BEST_FOLD, SUMMED_FOLDS, WRONG_DIVISOR
+from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
+from cvteach.checks.engine.exercise import Mistake, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import listed, show
 from cvteach.checks.lessons.capstone.watching import Commitment, Learner, Watch, run_watched
 from cvteach.checks.lessons.search.winner import FIRST_CANDIDATE
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR
 from cvteach.checks.lessons.validation.curves import BY_TRAINING_ERROR
-from cvteach.checks.values import same
-from cvteach.checks.wording import listed, show
 from cvteach.core.inputs import Array, Indices
 
 ESTIMATE_FROM_SEEN_ROWS = Mistake(

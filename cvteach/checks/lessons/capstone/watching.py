@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from cvteach.checks import reading
-from cvteach.checks.call import Call
-from cvteach.checks.exercise import Mistake, Misuse, Wrong
+from cvteach.checks.audits.recording import FLAT_X, MISMATCHED_Y, NO_ROWS, NOT_FITTED
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.exercise import Mistake, Misuse, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees.depth import SQUARED_LABELS
 from cvteach.checks.lessons.validation.final_exam import FIT_ON_TEST, TUNED_ON_TEST
-from cvteach.checks.recording import FLAT_X, MISMATCHED_Y, NO_ROWS, NOT_FITTED
-from cvteach.checks.wording import show
 from cvteach.core.estimator import Classifier
 from cvteach.core.inputs import Array, Floats, Indices
 

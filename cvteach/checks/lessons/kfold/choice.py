@@ -8,14 +8,14 @@ from numpy.random import Generator
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks.common_mistakes import (
+from cvteach.checks.audits.error_formulas import Values
+from cvteach.checks.engine.common_mistakes import (
     CANDIDATE_SKIPPED,
     MAXIMISED,
     OFF_BY_ONE,
     VALUE_FOR_POSITION,
 )
-from cvteach.checks.error_formulas import Values
-from cvteach.checks.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
 
 PICKED_MINIMUM = Mistake(
     "picked-the-minimum",

@@ -7,11 +7,11 @@ from numpy.random import Generator
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks.error_formulas import Values, fold_errors, squared_error, wrong_estimates
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake
-from cvteach.checks.fit_audit import CROSS_VALIDATORS, judge_cross_validation
-from cvteach.checks.recording import Smoother, small_table
-from cvteach.checks.split_audit import backwards
+from cvteach.checks.audits.error_formulas import Values, fold_errors, squared_error, wrong_estimates
+from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
+from cvteach.checks.audits.recording import Smoother, small_table
+from cvteach.checks.audits.split_audit import backwards
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
 from cvteach.core import Split
 
 OUT_OF_STEP = Mistake(

@@ -9,10 +9,10 @@ from numpy.random import Generator
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks import split_audit as audit
-from cvteach.checks.call import Call
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.wording import rows_are, show
+from cvteach.checks.audits import split_audit as audit
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import rows_are, show
 from cvteach.core import Split
 
 REMAINDER_DROPPED = Mistake(

@@ -1,6 +1,6 @@
 """The exercises of lesson 07: leakage."""
 
-from cvteach.checks.exercise import Lesson
+from cvteach.checks.engine.exercise import Lesson
 from cvteach.checks.lessons.leakage.forward import FORWARD_SPLIT
 from cvteach.checks.lessons.leakage.groups import GROUP_SPLIT
 from cvteach.checks.lessons.leakage.nested import NESTED_CV_ERROR

@@ -7,11 +7,11 @@ from numpy.random import Generator
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks import split_audit as audit
-from cvteach.checks.call import Call
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.audits import split_audit as audit
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import rows, rows_are
 from cvteach.checks.lessons.kfold.folds import REMAINDER_DROPPED
-from cvteach.checks.wording import rows, rows_are
 from cvteach.core import Split
 
 TRAINED_ON_FUTURE = Mistake(

@@ -9,11 +9,11 @@ from numpy.random import Generator
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks import split_audit as audit
-from cvteach.checks.call import Call, Crashed
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.audits import split_audit as audit
+from cvteach.checks.engine.call import Call, Crashed
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import rows, show
 from cvteach.checks.lessons.kfold.folds import REMAINDER_DROPPED, RESHUFFLED
-from cvteach.checks.wording import rows, show
 from cvteach.core import Split
 
 GROUP_ON_BOTH_SIDES = Mistake(

@@ -10,11 +10,15 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core
-from cvteach.checks import fit_audit, reading
-from cvteach.checks.call import Call, Crashed, compare
-from cvteach.checks.common_mistakes import LAST_CANDIDATE, MAXIMISED
-from cvteach.checks.error_formulas import POOLED, Loss, Values, fold_errors
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks import reading
+from cvteach.checks.audits import fit_audit
+from cvteach.checks.audits.error_formulas import POOLED, Loss, Values, fold_errors
+from cvteach.checks.audits.recording import Recorder
+from cvteach.checks.audits.split_audit import backwards
+from cvteach.checks.engine.call import Call, Crashed, compare
+from cvteach.checks.engine.common_mistakes import LAST_CANDIDATE, MAXIMISED
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks.engine.values import same
 from cvteach.checks.lessons.leakage.nested_audit import audit_models, audit_rows
 from cvteach.checks.lessons.leakage.rates import (
     WRONG_LOSSES,
@@ -26,9 +30,6 @@ from cvteach.checks.lessons.leakage.rates import (
     wrong_rates,
 )
 from cvteach.checks.lessons.search.winner import FIRST_CANDIDATE
-from cvteach.checks.recording import Recorder
-from cvteach.checks.split_audit import backwards
-from cvteach.checks.values import same
 from cvteach.core import Split
 
 INNER_SIZE = Mistake(

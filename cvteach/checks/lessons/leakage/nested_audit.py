@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cvteach.checks import fit_audit
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import CANDIDATE_SKIPPED
-from cvteach.checks.exercise import Mistake, Wrong
+from cvteach.checks.audits import fit_audit
+from cvteach.checks.audits.recording import MISMATCHED_Y, UNKNOWN_ROW, Fit
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
+from cvteach.checks.engine.exercise import Mistake, Wrong
+from cvteach.checks.engine.wording import listed, rows
 from cvteach.checks.lessons.validation.curves import BY_TRAINING_ERROR
-from cvteach.checks.recording import MISMATCHED_Y, UNKNOWN_ROW, Fit
-from cvteach.checks.wording import listed, rows
 from cvteach.core import Split
 
 WINNER_CROSS_VALIDATED = Mistake(

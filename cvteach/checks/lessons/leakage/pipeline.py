@@ -9,10 +9,14 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from cvteach import core
-from cvteach.checks import fit_audit, reading
-from cvteach.checks.call import Call, Crashed, compare
-from cvteach.checks.error_formulas import Values
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks import reading
+from cvteach.checks.audits import fit_audit
+from cvteach.checks.audits.error_formulas import Values
+from cvteach.checks.audits.recording import MISMATCHED_Y, NOT_FITTED, UNKNOWN_ROW, Recorder
+from cvteach.checks.audits.split_audit import backwards
+from cvteach.checks.engine.call import Call, Crashed, compare
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.wording import rows
 from cvteach.checks.lessons.leakage.rates import (
     Scored,
     Vote,
@@ -20,9 +24,6 @@ from cvteach.checks.lessons.leakage.rates import (
     mean_rate,
     wrong_rates,
 )
-from cvteach.checks.recording import MISMATCHED_Y, NOT_FITTED, UNKNOWN_ROW, Recorder
-from cvteach.checks.split_audit import backwards
-from cvteach.checks.wording import rows
 from cvteach.core import Split
 
 STEP_BEFORE_SPLIT = Mistake(

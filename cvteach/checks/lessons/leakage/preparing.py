@@ -10,11 +10,11 @@ from numpy.random import Generator
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks.call import Call, compare
-from cvteach.checks.error_formulas import Values
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.audits.error_formulas import Values
+from cvteach.checks.engine.call import Call, compare
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
 from cvteach.checks.lessons.leakage.pipeline import STEP_BEFORE_SPLIT, STEP_ON_VALIDATION
-from cvteach.checks.values import same
 
 FILLED_BEFORE_SPLIT = Mistake(
     "filled-before-split",

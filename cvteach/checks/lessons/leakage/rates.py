@@ -8,13 +8,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from cvteach.checks import error_formulas as formulas
-from cvteach.checks.error_formulas import Loss, Values
-from cvteach.checks.exercise import Answer, Mistake
+from cvteach.checks.audits import error_formulas as formulas
+from cvteach.checks.audits.error_formulas import Loss, Values
+from cvteach.checks.audits.recording import Smoother
+from cvteach.checks.engine.exercise import Answer, Mistake
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR
 from cvteach.checks.lessons.trees.depth import SQUARED_LABELS
 from cvteach.checks.lessons.trees.reduction import COUNT_FOR_RATE
-from cvteach.checks.recording import Smoother
 
 # For each fold, the true labels and the predicted ones.
 Scored = Sequence[tuple[Values, Values]]

@@ -1,6 +1,6 @@
 """The exercises of lesson 05: searching for good parameters."""
 
-from cvteach.checks.exercise import Lesson
+from cvteach.checks.engine.exercise import Lesson
 from cvteach.checks.lessons.search.coordinate import COORDINATE_SEARCH
 from cvteach.checks.lessons.search.fair import FAIR_SEARCH
 from cvteach.checks.lessons.search.grid import GRID_SEARCH

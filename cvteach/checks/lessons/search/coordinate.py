@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach.checks.call import Call, Crashed
-from cvteach.checks.common_mistakes import MAXIMISED, NEVER_ENDS
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.call import Call, Crashed
+from cvteach.checks.engine.common_mistakes import MAXIMISED, NEVER_ENDS
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import EDGE_MISSED
 from cvteach.checks.lessons.search.surfaces import (
@@ -22,7 +23,6 @@ from cvteach.checks.lessons.search.surfaces import (
     rugged,
     tabulated,
 )
-from cvteach.checks.wording import show
 
 WHOLE_GRID = Mistake(
     "searched-the-whole-grid",

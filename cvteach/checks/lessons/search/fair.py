@@ -9,13 +9,13 @@ from numpy.random import Generator
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import CANDIDATE_SKIPPED
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import RETURNED_IN_LOOP
 from cvteach.checks.lessons.search.surfaces import HUGE, Params, Surface, best_of, tabulated
-from cvteach.checks.wording import show
 from cvteach.core import Split
 
 NEW_FOLDS = Mistake(

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach.checks.call import Call, Crashed
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.call import Call, Crashed
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.surfaces import (
     HUGE,
@@ -19,7 +20,6 @@ from cvteach.checks.lessons.search.surfaces import (
     rugged,
     tabulated,
 )
-from cvteach.checks.wording import show
 
 EDGE_MISSED = Mistake(
     "grid-edge-missed",

@@ -9,11 +9,11 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from cvteach.checks import reading
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import RNG_IGNORED, ROUNDED
-from cvteach.checks.exercise import Drawing, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import RNG_IGNORED, ROUNDED
+from cvteach.checks.engine.exercise import Drawing, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search.random_draws import DRAWN_ONCE
-from cvteach.checks.wording import show
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

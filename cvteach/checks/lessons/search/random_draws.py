@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import RNG_IGNORED
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import RNG_IGNORED
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import RETURNED_IN_LOOP
 from cvteach.checks.lessons.search.surfaces import HUGE, Evaluate, Params, Surface, best_of, wavy
-from cvteach.checks.wording import show
 
 WRONG_BUDGET = Mistake(
     "wrong-budget",

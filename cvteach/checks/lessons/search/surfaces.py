@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cvteach.checks.common_mistakes import NEVER_ENDS
-from cvteach.checks.exercise import Mistake, Misuse
-from cvteach.checks.wording import listed, show
+from cvteach.checks.engine.common_mistakes import NEVER_ENDS
+from cvteach.checks.engine.exercise import Mistake, Misuse
+from cvteach.checks.engine.wording import listed, show
 
 Params = dict[str, Any]
 Grid = Mapping[str, Sequence[Any]]

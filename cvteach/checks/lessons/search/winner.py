@@ -6,14 +6,14 @@ from itertools import pairwise
 from numbers import Real
 from typing import Any
 
-from cvteach.checks import common_mistakes as common
 from cvteach.checks import reading
-from cvteach.checks.call import Call, Crashed
-from cvteach.checks.common_mistakes import BAR_TOO_LOW, BEAT_THE_PREVIOUS, BEST_ERROR_STALE
-from cvteach.checks.exercise import Inputs, Mistake, Wrong
+from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.call import Call, Crashed
+from cvteach.checks.engine.common_mistakes import BAR_TOO_LOW, BEAT_THE_PREVIOUS, BEST_ERROR_STALE
+from cvteach.checks.engine.exercise import Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search.surfaces import PARAMS_NOT_A_DICT, Log, Params
-from cvteach.checks.values import same
-from cvteach.checks.wording import show
 
 # The shortcuts of any exercise whose job is to search.
 SEARCHES = (

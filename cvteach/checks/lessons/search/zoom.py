@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import MAXIMISED
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import MAXIMISED
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import EDGE_MISSED, LISTS_ZIPPED
 from cvteach.checks.lessons.search.surfaces import (
@@ -22,7 +23,6 @@ from cvteach.checks.lessons.search.surfaces import (
     combinations,
     wavy,
 )
-from cvteach.checks.wording import show
 
 Ranges = Mapping[str, tuple[float, float]]
 

@@ -1,6 +1,6 @@
 """The exercises of lesson 06: trees that stop early."""
 
-from cvteach.checks.exercise import Lesson
+from cvteach.checks.engine.exercise import Lesson
 from cvteach.checks.lessons.trees.counting import NODE_MISTAKES
 from cvteach.checks.lessons.trees.depth import CHOOSE_DEPTH
 from cvteach.checks.lessons.trees.growing import GROW_TREE

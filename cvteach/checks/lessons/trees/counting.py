@@ -9,9 +9,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from cvteach.checks import reading
-from cvteach.checks.call import Call, Crashed, matches_reference
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.values import same
+from cvteach.checks.engine.call import Call, Crashed, matches_reference
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
 from cvteach.core.tree import node_mistakes
 
 Labels = NDArray[Any]

@@ -10,18 +10,18 @@ from numpy.typing import NDArray
 
 from cvteach import core
 from cvteach.checks import reading
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import MAXIMISED, SWAPPED_RESULTS
-from cvteach.checks.error_formulas import POOLED, SUMMED_FOLDS
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.fit_audit import CROSS_VALIDATORS, LAST_FOLD_ONLY, audit_fits
+from cvteach.checks.audits.error_formulas import POOLED, SUMMED_FOLDS
+from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, LAST_FOLD_ONLY, audit_fits
+from cvteach.checks.audits.recording import Recorder
+from cvteach.checks.audits.split_audit import backwards
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import MAXIMISED, SWAPPED_RESULTS
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR, Labels
 from cvteach.checks.lessons.trees.reduction import COUNT_FOR_RATE
 from cvteach.checks.lessons.trees.splitting import Table
-from cvteach.checks.recording import Recorder
-from cvteach.checks.split_audit import backwards
-from cvteach.checks.values import same
-from cvteach.checks.wording import show
 from cvteach.core import Split
 
 Errors = NDArray[np.float64]

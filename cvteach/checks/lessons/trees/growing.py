@@ -8,16 +8,16 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach.checks import reading
-from cvteach.checks.call import Call, Crashed
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.audits.recording import MISMATCHED_Y
+from cvteach.checks.engine.call import Call, Crashed
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees import splitting
 from cvteach.checks.lessons.trees.counting import NOT_THE_MAJORITY, Labels
 from cvteach.checks.lessons.trees.reduction import COUNT_FOR_RATE, DIVIDED_TWICE
 from cvteach.checks.lessons.trees.splitting import Question, Table, best_split, table
 from cvteach.checks.lessons.trees.stopping import TOO_DEEP, TOO_SHALLOW
-from cvteach.checks.recording import MISMATCHED_Y
-from cvteach.checks.values import same
-from cvteach.checks.wording import show
 from cvteach.core.tree import error_reduction, should_stop
 from cvteach.core.tree.rules import Rules
 

@@ -9,9 +9,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from cvteach.checks import reading
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import NEGATED
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import NEGATED
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.lessons.trees.counting import (
     ACCURACY_FOR_ERROR,
     CODINGS,

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cvteach.checks import common_mistakes as common
 from cvteach.checks import reading
-from cvteach.checks.call import Call, Crashed
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.call import Call, Crashed
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees import counting, reduction
 from cvteach.checks.lessons.trees.counting import Labels
-from cvteach.checks.values import same
-from cvteach.checks.wording import show
 from cvteach.core.tree import node_mistakes
 
 Table = NDArray[np.float64]

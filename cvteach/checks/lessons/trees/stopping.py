@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach.checks import reading
-from cvteach.checks.call import Call, Crashed, matches_reference
-from cvteach.checks.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.call import Call, Crashed, matches_reference
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.core.tree import should_stop
 
 TOO_DEEP = Mistake(

@@ -1,6 +1,6 @@
 """The exercises of lesson 01: validation."""
 
-from cvteach.checks.exercise import Lesson
+from cvteach.checks.engine.exercise import Lesson
 from cvteach.checks.lessons.validation.curves import CHOOSE_DEGREE, VALIDATION_CURVE
 from cvteach.checks.lessons.validation.final_exam import CHOOSE_AND_TEST
 from cvteach.checks.lessons.validation.holdout import HOLDOUT_SPLIT

@@ -8,9 +8,14 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core
-from cvteach.checks import curve_audit, fit_audit, reading
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import (
+from cvteach.checks import reading
+from cvteach.checks.audits import curve_audit, fit_audit
+from cvteach.checks.audits.curve_audit import Trained
+from cvteach.checks.audits.error_formulas import Values
+from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
+from cvteach.checks.audits.split_audit import PARTS_SWAPPED
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import (
     BAR_TOO_LOW,
     BEAT_THE_PREVIOUS,
     BEST_ERROR_STALE,
@@ -19,12 +24,8 @@ from cvteach.checks.common_mistakes import (
     MAXIMISED,
     OFF_BY_ONE,
 )
-from cvteach.checks.curve_audit import Trained
-from cvteach.checks.error_formulas import Values
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Misuse, Wrong
-from cvteach.checks.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
-from cvteach.checks.split_audit import PARTS_SWAPPED
-from cvteach.checks.wording import listed, rows
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.wording import listed, rows
 
 # validation_curve
 

@@ -8,21 +8,27 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core
-from cvteach.checks import curve_audit, fit_audit, reading
-from cvteach.checks.call import Call
-from cvteach.checks.common_mistakes import LAST_CANDIDATE, MAXIMISED, OFF_BY_ONE, SWAPPED_RESULTS
-from cvteach.checks.curve_audit import Trained
-from cvteach.checks.error_formulas import WRONG_LOSSES, Loss, Values, squared_error
-from cvteach.checks.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks import reading
+from cvteach.checks.audits import curve_audit, fit_audit
+from cvteach.checks.audits.curve_audit import Trained
+from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values, squared_error
+from cvteach.checks.audits.recording import Fit, Recorder, small_table
+from cvteach.checks.engine.call import Call
+from cvteach.checks.engine.common_mistakes import (
+    LAST_CANDIDATE,
+    MAXIMISED,
+    OFF_BY_ONE,
+    SWAPPED_RESULTS,
+)
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
+from cvteach.checks.engine.wording import listed, rows, show
 from cvteach.checks.lessons.validation.curves import (
     BY_DEGREE,
     BY_TRAINING_ERROR,
     POSITION_FOR_DEGREE,
     model_of,
 )
-from cvteach.checks.recording import Fit, Recorder, small_table
-from cvteach.checks.values import same
-from cvteach.checks.wording import listed, rows, show
 
 TUNED_ON_TEST = Mistake(
     "tuned-on-test",

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach.checks import reading
-from cvteach.checks.error_formulas import (
+from cvteach.checks.audits.error_formulas import (
     TRUNCATED,
     WRONG_DIVISOR,
     WRONG_LOSSES,
     Loss,
     squared_error,
 )
-from cvteach.checks.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
 
 ONE_ROW = Mistake(
     "one-row-only",

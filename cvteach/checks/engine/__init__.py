@@ -1,0 +1,1 @@
+"""Run an answer, judge it, name its mistake and show the verdict."""

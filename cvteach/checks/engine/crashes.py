@@ -1,0 +1,199 @@
+"""Name a crash that no judge has explained, where its message leaves no doubt of the cause."""
+
+import re
+
+from cvteach.checks.engine.exercise import Mistake
+from cvteach.checks.reading import FLOAT_INDICES
+
+CARET = Mistake("caret-for-power", "Wrote ^ for a power", "In Python a power is written `**`.")
+FLOAT_COUNT = Mistake(
+    "float-for-count",
+    "Used a float as a count or position",
+    "Even 2.0 will not do. `/` and multiplying by a fraction give floats, and so does `np.floor`.",
+)
+NONE_USED = Mistake(
+    "none-used-as-value",
+    "Used a value that is None",
+    "`rng.shuffle`, `sort` and `append` work in place and return None. Did you keep such a result?",
+)
+MAKER_FOR_MODEL = Mistake(
+    "make-model-not-called",
+    "Used make_model as if it were a model",
+    "It is a function. Call it, with brackets, to get a model.",
+)
+SHAPES_DIFFER = Mistake(
+    "shapes-differ",
+    "Combined arrays whose shapes do not match",
+    "Print the `.shape` of each. Do they come from the same rows, and the axis that you meant?",
+)
+ARRAY_AS_LIST = Mistake(
+    "array-as-list",
+    "Treated an array as a list",
+    "A numpy array lacks a list's methods. Use numpy's function for the job, or `list(...)` first.",
+)
+LIST_AS_ARRAY = Mistake(
+    "list-as-array",
+    "Treated a list as an array",
+    "Arithmetic, `.mean()` and picking many positions at once need an array: see `np.array`.",
+)
+NOT_CALLED = Mistake(
+    "function-not-called",
+    "Used a function in place of its result",
+    "A function runs only when it is called, with round brackets after its name.",
+)
+PAST_THE_END = Mistake(
+    "index-past-the-end",
+    "Asked for a position that does not exist",
+    "Positions run from 0 to one less than the length. Print the position and the length.",
+)
+NOTHING_FOUND = Mistake(
+    "empty-selection",
+    "Took an item from an empty selection",
+    "On this input there is nothing to pick from. Should there be? If not, handle that case first.",
+)
+ARRAY_AS_CONDITION = Mistake(
+    "array-as-condition",
+    "Used a whole array as a condition",
+    "Comparing arrays gives an answer for each entry, and `if`, `and` and `or` need just one.",
+)
+NEVER_ASSIGNED = Mistake(
+    "never-assigned",
+    "Used a variable before it had a value",
+    "On this input, no line that sets it has run yet. What should it start as?",
+)
+EQUAL_PIECES = Mistake(
+    "equal-pieces-only",
+    "Cut in a way that needs equal pieces",
+    "`np.split` cannot share out leftover rows. It has a close relative that can.",
+)
+ARRAY_FOR_INTEGER = Mistake(
+    "many-for-one",
+    "Gave several values where one whole number goes",
+    "`range` takes a count, a list takes one position, and `np.concatenate` takes its arrays "
+    "together in one pair of brackets.",
+)
+ONE_FOR_MANY = Mistake(
+    "one-for-many",
+    "Used a single number as a sequence",
+    "There is only one value here. To loop that many times, use `range`.",
+)
+VALUE_AS_INDEX = Mistake(
+    "value-as-index",
+    "Indexed with something that is not a position",
+    "Print what is in the square brackets. Is it a value, where its position was meant?",
+)
+NOT_CALLABLE = Mistake(
+    "called-a-value",
+    "Called something that is not a function",
+    "`size` and `shape` take no brackets, and indexing takes square ones. Or has a variable taken "
+    "a function's name?",
+)
+WRONG_ARGUMENTS = Mistake(
+    "wrong-arguments",
+    "Called a function with too many or too few arguments",
+    "Compare the call with the task. A pair passed as one argument needs brackets of its own.",
+)
+OTHER_RANDOM_API = Mistake(
+    "not-a-generator-method",
+    "Used a method that rng does not have",
+    "A numpy Generator has `permutation`, `shuffle`, `choice`, `integers` and `random`.",
+)
+RANGE_CHANGED = Mistake(
+    "range-as-list", "Tried to change a range", "A `range` is fixed. Make a list or array of it."
+)
+BITWISE = Mistake(
+    "bitwise-for-logical",
+    "Joined bare comparisons with | or &",
+    "`|` and `&` act before `<` and `>` do. Use `or` and `and`, or bracket each comparison.",
+)
+ARRAY_AS_KEY = Mistake(
+    "array-for-value",
+    "Used a whole array where one value goes",
+    "Labels are counted one by one. Did you pass rows of a table, or a list of arrays, in place "
+    "of one flat array?",
+)
+DICT_AS_KEY = Mistake(
+    "dict-as-key",
+    "Used a dict or list as a key",
+    "A key or a set's member must not be able to change. Use a tuple, or keep a list of pairs.",
+)
+TUPLE_CHANGED = Mistake(
+    "tuple-as-list", "Tried to change a tuple", "A tuple is fixed. Make a new one in its place."
+)
+RAGGED = Mistake(
+    "ragged-array",
+    "Made one array of pieces that differ in length",
+    "`np.array` stacks equal pieces into a table. `np.concatenate` joins any pieces end to end.",
+)
+BAD_UNPACKING = Mistake(
+    "wrong-unpacking",
+    "Unpacked into the wrong number of names",
+    "Print what you unpack. A loop over a dict gives only its keys; `.items()` gives pairs.",
+)
+BOUNDS_REVERSED = Mistake(
+    "bounds-reversed", "Gave the upper bound first", "`rng.uniform` takes the lower bound first."
+)
+NO_SUCH_METHOD = Mistake(
+    "not-a-model-method",
+    "Asked a model for something that it does not have",
+    "Rely only on the methods that the task names, such as `fit` and `predict`.",
+)
+
+_SIGNS = (
+    (r"unhashable type: '(dict|list)'", DICT_AS_KEY),
+    (r"'tuple' object does not support item assignment", TUPLE_CHANGED),
+    (r"has an inhomogeneous shape", RAGGED),
+    (r"(too many|not enough) values to unpack", BAD_UNPACKING),
+    (r"^high - low < 0", BOUNDS_REVERSED),
+    (r"'Recorded' object has no attribute", NO_SUCH_METHOD),
+    (r"must be an iterable, not \w*(method|function)", NOT_CALLED),
+    (r"for [|&]: .*float|ufunc 'bitwise_(or|and)' not supported", BITWISE),
+    (r"unhashable type: 'numpy.ndarray'", ARRAY_AS_KEY),
+    (r"X has \d+ rows but y has", SHAPES_DIFFER),
+    (r"ufunc 'bitwise_xor' not supported|for \^: '[\w.]*float", CARET),
+    (r"slice indices must be integers|float\d*' object cannot be interpreted as an", FLOAT_COUNT),
+    (r"'NoneType' object is not (subscriptable|iterable)", NONE_USED),
+    (r"'Recorder' object has no attribute '(fit|predict)'", MAKER_FOR_MODEL),
+    (
+        r"'numpy.ndarray' object has no attribute '(index|count|append|extend|pop|remove)'",
+        ARRAY_AS_LIST,
+    ),
+    (
+        r"'list' object has no attribute '(mean|sum|var|min|max|argmin|shape|reshape|T)'",
+        LIST_AS_ARRAY,
+    ),
+    (r"for (-|/|\*\* or pow\(\)): 'list' and", LIST_AS_ARRAY),
+    (
+        r"non-iterable (function|_Samples) |'(\w*method|function|_Samples)' object is not",
+        NOT_CALLED,
+    ),
+    (
+        r"for axis 0 with size 0|zero-size array|(of|is) an empty sequence|argument is empty",
+        NOTHING_FOUND,
+    ),
+    (r"is out of bounds for axis|list (assignment )?index out of range", PAST_THE_END),
+    (r"truth value of an array with more than one", ARRAY_AS_CONDITION),
+    (r"only integer scalar arrays|'(list|tuple)' object cannot be interpreted", ARRAY_FOR_INTEGER),
+    (r"'(numpy\.)?(int|float)\d*' object is not iterable", ONE_FOR_MANY),
+    (r"only integers, slices|must be integers or slices, not (numpy\.)?float", VALUE_AS_INDEX),
+    (r"'(numpy\.)?((int|float)\d*|ndarray|list|tuple)' object is not callable", NOT_CALLABLE),
+    (r"\(\) (missing \d+ required|takes .* (given|arguments))", WRONG_ARGUMENTS),
+    (r"Cannot interpret '\d+' as a data type", WRONG_ARGUMENTS),
+    (r"\.Generator' object has no attribute", OTHER_RANDOM_API),
+    (r"'range' object (does not support item|has no attribute '(pop|remove))", RANGE_CHANGED),
+    (r"need at least one array to", NOTHING_FOUND),
+    (r"cannot access local variable", NEVER_ASSIGNED),
+    (r"array split does not result in an equal division", EQUAL_PIECES),
+    (r"arrays used as indices must be of integer", FLOAT_INDICES),
+    (r"mismatch in its core dimension|shapes .* not aligned|boolean index did not", SHAPES_DIFFER),
+    (r"could not be broadcast together|values but there are \d+ predictions", SHAPES_DIFFER),
+)
+
+
+def cause_of(error: BaseException | None) -> Mistake | None:
+    """The mistake that this error's message gives away, if any.
+
+    >>> cause_of(TypeError("'NoneType' object is not subscriptable")).id
+    'none-used-as-value'
+    """
+    return next((mistake for sign, mistake in _SIGNS if re.search(sign, str(error))), None)

@@ -1,0 +1,116 @@
+"""Judge an answer: try it on each input in turn, and explain the first that goes wrong."""
+
+import inspect
+import textwrap
+from contextlib import suppress
+
+import numpy as np
+
+from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.call import Call, Crashed, Unattempted, matches_reference
+from cvteach.checks.engine.catalogue import find
+from cvteach.checks.engine.crashes import cause_of
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.kept_state import State, forgetful_versions, state_of
+from cvteach.checks.engine.naming import recognise
+from cvteach.checks.engine.verdict import Verdict
+from cvteach.checks.engine.watchdog import watching
+from cvteach.checks.engine.wording import show, situated
+
+# These describe only the result, so a mistake that explains the result is the better name.
+_SYMPTOMS = (None, common.WRONG_SHAPE, common.NOT_A_NUMBER)
+
+
+def assess(name: str | Exercise, answer: object, *, seed: int = 0) -> Verdict:
+    """Judge `answer` on inputs made from `seed`. Shows nothing and records nothing.
+
+    >>> verdict = assess("one_standard_error_choice", lambda errors, ses: errors.argmin())
+    >>> verdict.status, verdict.mistake
+    ('wrong', 'picked-the-minimum')
+    """
+    exercise = find(name)
+    cases = list(exercise.cases(np.random.default_rng(seed)))
+    if not cases:
+        raise ValueError(f"Exercise {exercise.name!r} made no inputs; `cases` must give some.")
+    if answer is None or answer is ...:
+        return _unattempted(exercise)
+    if not callable(answer):
+        problem = f"The answer is {show(answer)}, not a function."
+        return _not_yet(exercise, Wrong(problem), common.NOT_A_FUNCTION, problem)
+    if not _accepts(answer, cases[0]):
+        problem = f"Your function cannot be called as `{exercise.name}({', '.join(cases[0])})`."
+        return _not_yet(exercise, Wrong(problem), common.WRONG_SIGNATURE, problem)
+    with watching():
+        return _try_cases(exercise, answer, cases)
+
+
+def _try_cases(exercise: Exercise, answer: Answer, cases: list[Inputs]) -> Verdict:
+    judge = exercise.judge or matches_reference
+    before = state_of(answer)
+    for position, inputs in enumerate(cases):
+        call = Call(exercise, answer, inputs, traced=position in (0, len(cases) // 2))
+        try:
+            judge(call)
+        except Unattempted:
+            return _unattempted(exercise)
+        except Wrong as wrong:
+            mistake = wrong.mistake
+            if mistake != common.NEVER_ENDS and _right_afresh(exercise, answer, before, cases):
+                mistake = common.STATE_KEPT
+            elif isinstance(wrong, Crashed):
+                mistake = mistake or cause_of(wrong.error)
+            elif mistake in _SYMPTOMS:
+                mistake = recognise(exercise, answer, inputs, cases) or mistake
+            return _not_yet(exercise, wrong, mistake, *_evidence(wrong, call))
+    return Verdict("passed", f"{exercise.name}: passed.")
+
+
+def _right_afresh(exercise: Exercise, answer: Answer, before: State, cases: list[Inputs]) -> bool:
+    """Whether the answer passes once it can keep nothing from one call to the next."""
+    judge = exercise.judge or matches_reference
+    for version in forgetful_versions(answer, before):
+        with suppress(Wrong, Unattempted):
+            for inputs in cases:
+                judge(Call(exercise, version, inputs))
+            return True
+    return False
+
+
+def _accepts(answer: Answer, inputs: Inputs) -> bool:
+    try:
+        inspect.signature(answer, follow_wrapped=False).bind(*inputs)
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions do not publish a signature
+        return True
+    return True
+
+
+def _evidence(wrong: Wrong, call: Call) -> tuple[str, str, str]:
+    sentence, block = situated(wrong.problem, call.last_inputs)
+    printed = textwrap.indent(call.last_outcome.printed.rstrip(), "    ")
+    return sentence, block and f"Input:\n{block}", printed and f"It printed:\n{printed}"
+
+
+def _unattempted(exercise: Exercise) -> Verdict:
+    return Verdict(
+        "unattempted",
+        f"{exercise.name}: not attempted. Put your code in place of "
+        "`raise NotImplementedError()`, run that cell, then run this one again.",
+    )
+
+
+def _not_yet(
+    exercise: Exercise, wrong: Wrong, mistake: Mistake | None, sentence: str, *details: str
+) -> Verdict:
+    advice = [mistake.advice] if mistake else []
+    if mistake in _SYMPTOMS and not isinstance(wrong, Crashed):
+        advice.append(f"The task: {exercise.contract}")
+    lines = [f"{exercise.name}: not yet. {sentence}", *advice, *details]
+    return Verdict(
+        "crashed" if isinstance(wrong, Crashed) else "wrong",
+        "\n".join(filter(None, lines)),
+        mistake.id if mistake else None,
+        mistake.title if mistake else None,
+        wrong.draw,
+    )

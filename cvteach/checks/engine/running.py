@@ -1,0 +1,144 @@
+"""Call a learner's function so that nothing it does can spoil the notebook."""
+
+import io
+import linecache
+import logging
+import os
+import re
+import sysconfig
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from traceback import walk_tb
+from types import FrameType
+from typing import Any, Literal
+
+from cvteach.checks.engine.exercise import Misuse
+from cvteach.checks.engine.watchdog import CPU_SECONDS, Allowance, Stopped, watching
+
+PRINTED_CHARACTERS = 600
+_LIBRARY_FOLDERS = (
+    *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
+    str(Path(__file__).parents[2]) + os.sep,
+    "<frozen",
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one call ended. `message` describes a crash, with the learner's own line."""
+
+    status: Literal["returned", "unattempted", "crashed"]
+    value: Any = None
+    message: str = ""
+    printed: str = ""
+    error: BaseException | None = None
+
+
+def attempt(function: Callable[..., Any], *args: Any, seconds: float = CPU_SECONDS) -> Outcome:
+    """Call `function` quietly, and stop it after `seconds` of processor time.
+
+    >>> attempt(lambda n: (i * i for i in range(n)), 3).value
+    [0, 1, 4]
+    """
+    allowance = Allowance(seconds)
+    with watching() as watchdog, _quiet() as printed:
+        outer = watchdog.allowance
+        try:
+            try:
+                watchdog.allowance = allowance
+                value = settle(function(*args))
+            finally:
+                watchdog.allowance = outer
+        except NotImplementedError:
+            return Outcome("unattempted")
+        except (Exception, SystemExit, Stopped) as error:
+            message = _describe_crash(error, allowance)
+            # Without its traceback the error no longer keeps a runaway loop's memory alive.
+            return Outcome("crashed", None, message, printed.getvalue(), error.with_traceback(None))
+        return Outcome("returned", value, printed=printed.getvalue())
+
+
+def settle(value: Any, depth: int = 3) -> Any:
+    """Run any generators in a result to their end, since their code has not run until then."""
+    if depth and (isinstance(value, Iterator) or type(value) in (list, tuple)):
+        items = [settle(item, depth - 1) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
+    return value
+
+
+class _Opening(io.StringIO):
+    """Keeps only the start of what is written."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, PRINTED_CHARACTERS - self.tell())])
+        return len(text)
+
+
+@contextmanager
+def _quiet() -> Iterator[io.StringIO]:
+    """nbgrader gives 0 to a test cell that writes to stderr, so close every road there."""
+    printed = _Opening()
+    logging_was = logging.root.manager.disable
+    handlers = logging.root.handlers[:]
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb", buffering=0) as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        logging.disable()
+        with (
+            redirect_stdout(printed),
+            redirect_stderr(printed),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            yield printed
+    finally:
+        logging.root.handlers[:] = handlers  # one added just now would write to `printed` forever
+        logging.disable(logging_was)
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+def _without_private_names(detail: str, own: list[FrameType]) -> str:
+    """Python names things as they were defined, which the learner knows only for their own."""
+
+    def known(name: str) -> bool:
+        return any(name in frame.f_globals or name in frame.f_locals for frame in own)
+
+    def function(match: re.Match[str]) -> str:
+        path = match[1].split(".")
+        if known(path[0]) or path[0] == "<lambda>":
+            return match[0]
+        return "the function that you called" if path[-1][0] in "_<" else f"{path[-1]}()"
+
+    def kind(match: re.Match[str]) -> str:
+        return match[0] if known(match[1]) else "an object that you were given"
+
+    detail = re.sub(r"^([\w<>]+(?:\.[\w<>]+)*)\(\)", function, detail)
+    return re.sub(r"'?\b(_[A-Z]\w+|Recorde[rd])\b(?:' object|')?", kind, detail)
+
+
+def _describe_crash(error: BaseException, allowance: Allowance) -> str:
+    own = [
+        (frame, line)
+        for frame, line in walk_tb(error.__traceback__)
+        if not frame.f_code.co_filename.startswith(_LIBRARY_FOLDERS)
+        and not frame.f_code.co_filename.endswith((".pyx", ".pxd", ".pxi"))
+    ]
+    if isinstance(error, Stopped):
+        what = f"your function {allowance.exceeded}, so it was stopped."
+    elif isinstance(error, RecursionError):
+        what = "your function went on calling itself without reaching a stop."
+    else:
+        detail = textwrap.shorten(str(error)[:2000], 400, placeholder=" …")
+        ended = "was stopped" if isinstance(error, Misuse) else f"raised {type(error).__name__}"
+        what = f"your function {ended}: {_without_private_names(detail, [f for f, _ in own])}"
+    if not own:
+        return what
+    frame, line = own[-1]
+    code = frame.f_code
+    source = linecache.getline(code.co_filename, line or 0).strip()
+    return f"{what}\n    line {line}, in {code.co_name}" + (f": {source}" if source else "")

@@ -1,0 +1,1 @@
+"""Make a course and its assignments."""

@@ -1,0 +1,101 @@
+"""Write a student's folder in autograded/, with nothing in it that a browser would run.
+
+The formgrader shows a notebook's Markdown and outputs unfiltered, on a page that can start
+kernels as the instructor. So these notebooks are built afresh, from text and pictures only.
+"""
+
+import json
+import mimetypes
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from cvteach.course.common.assignment import Assignment
+from cvteach.course.common.files import write_atomically
+from cvteach.course.common.layout import Course
+from cvteach.course.grade.assess import Assessment
+from cvteach.course.record.marks import timestamp
+from cvteach.course.repair import Placed, Rebuilt
+from cvteach.course.repair.read import tidy
+from cvteach.sandbox import CellResult, Output
+
+# What starts HTML, a link, a TeX command or a diagram.
+_MARKUP = re.compile(r"[<\[\\]|```|~~~")
+_TIMESTAMP = "timestamp.txt"
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
+
+
+def has_autograded(course: Course, assignment: Assignment, student: str) -> bool:
+    """Whether all of a student's notebooks are in autograded/."""
+    folder = course.folder("autograded", assignment.name, student)
+    return all((folder / f"{master.name}.ipynb").is_file() for master in assignment.masters)
+
+
+def write_autograded(course: Course, lesson: str, assessment: Assessment) -> None:
+    """Replace a student's folder. One who could not be graded is left with none."""
+    folder = course.folder("autograded", lesson, assessment.result.student)
+    if folder.exists():
+        shutil.rmtree(folder)
+    for name, path in assessment.files.items():
+        top = name.partition("/")[0]
+        if not (_is_page(name) or top.endswith(".ipynb") or top == _TIMESTAMP):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
+    for notebook in assessment.notebooks:
+        text = json.dumps(_notebook(notebook, assessment.ran))
+        write_atomically(folder / f"{notebook.master.name}.ipynb", text)
+    if assessment.notebooks and (sent := timestamp(assessment.result)):
+        write_atomically(folder / _TIMESTAMP, sent)
+
+
+def inert(text: str) -> str:
+    """Markdown that shows a student's text. Any that could hold markup is shown verbatim.
+
+    >>> inert("It is *lower*."), inert("<b>")
+    ('It is *lower*.', '```\\n<b>\\n```')
+    """
+    if not _MARKUP.search(text):
+        return text
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
+
+
+def _is_page(name: str) -> bool:
+    return bool(re.search("html|xml", mimetypes.guess_type(Path(name))[0] or ""))
+
+
+def _notebook(rebuilt: Rebuilt, ran: dict[Placed, CellResult]) -> dict[str, Any]:
+    metadata: dict[str, Any] = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
+    if rebuilt.master.kernelspec:
+        metadata["kernelspec"] = rebuilt.master.kernelspec
+    cells = [_cell(cell, number, ran.get(cell)) for number, cell in enumerate(rebuilt.cells)]
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _cell(cell: Placed, number: int, result: CellResult | None) -> dict[str, Any]:
+    part = cell.part
+    written: dict[str, Any] = {
+        "cell_type": cell.kind,
+        "id": f"cell-{number}",
+        "metadata": {"nbgrader": part.nbgrader} if part and part.nbgrader else {},
+        "source": cell.source,
+    }
+    if cell.kind == "code":
+        outputs = [_output(output) for output in result.outputs] if result else []
+        return written | {"execution_count": None, "outputs": outputs}
+    if part and tidy(cell.source) in (tidy(part.source), tidy(part.released)):
+        written |= {"cell_type": part.kind, "source": part.source}
+        return written | ({"attachments": part.attachments} if part.attachments else {})
+    return written | {"cell_type": "markdown", "source": inert(cell.source)}
+
+
+def _output(output: Output) -> Output:
+    if "data" not in output:
+        return output
+    given = output["data"]
+    data = {"text/plain": str(given.get("text/plain", ""))}
+    for kind in ("image/png", "image/jpeg"):
+        if isinstance(picture := given.get(kind), str) and _BASE64.fullmatch(picture):
+            data[kind] = picture
+    return {**output, "data": data, "metadata": {}}

@@ -1,0 +1,1 @@
+"""Read an instructor's notebooks, and make the students' version of them."""

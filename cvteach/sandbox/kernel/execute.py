@@ -1,0 +1,118 @@
+"""Run a cell as a notebook does, one top-level statement at a time.
+
+IPython's `run_cell` is not used: it is full of hooks, and a test's result must pass through none.
+"""
+
+import __future__
+
+import ast
+import inspect
+import linecache
+import mmap
+import numbers
+import os
+from contextlib import nullcontext
+from typing import Any
+
+from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
+
+from cvteach.sandbox.jobs import MEGABYTE
+from cvteach.sandbox.kernel.guard import Guard
+from cvteach.sandbox.kernel.shell import Shell
+from cvteach.sandbox.protocol import Outcome, Part
+
+_HEADROOM = 64 * MEGABYTE
+_show_error = Shell.showtraceback
+
+
+async def execute(part: Part, shell: Shell, guard: Guard) -> Outcome:
+    """Run one part, and show its value, its error and its figures."""
+    shell.execution_count += 1
+    name = f"<cell {shell.execution_count}>"
+    outcome: Outcome = "finished"
+    info = ExecutionInfo("" if part.is_test else part.source, True, False, True, None)
+    shell.events.trigger("pre_execute")
+    shell.events.trigger("pre_run_cell", info)
+    with guard.testing() if part.is_test else nullcontext():
+        try:
+            await _run_statements(part, name, shell, guard)
+        except MemoryError:
+            return "memory"
+        except BaseException:
+            outcome = "raised"
+            _show_error(shell)
+    _end_if_forked(shell)
+    shell.events.trigger("post_execute")
+    shell.events.trigger("post_run_cell", ExecutionResult(info))
+    if part.hidden:
+        linecache.cache.pop(name, None)
+    return outcome if _has_memory_to_spare() else "memory"
+
+
+async def _run_statements(part: Part, name: str, shell: Shell, guard: Guard) -> None:
+    python, statements = _parse(part, name, shell, guard)
+    before = dict(shell.user_ns) if part.is_test and part.statements is not None else {}
+    value = None
+    for statement in statements[: part.statements]:
+        value = await _run(statement, name, shell)
+        _end_if_forked(shell)
+        guard.after(statement, part.is_test)
+        if not _has_memory_to_spare():
+            raise MemoryError
+        shell.outbox.say("step")
+    # A test that was cut short may have set a function aside, meaning to put it back.
+    shell.user_ns.update({key: held for key, held in before.items() if callable(held)})
+    if value is None or shell.displayhook.semicolon_at_end_of_expression(python):
+        return
+    if not part.is_test:
+        shell.displayhook.update_user_ns(value)
+    if part.shows_value:
+        data, metadata = _formatted(value, shell, part.is_test)
+        if data:
+            shell.show("execute_result", data, metadata)
+
+
+def _parse(part: Part, name: str, shell: Shell, guard: Guard) -> tuple[str, list[ast.stmt]]:
+    python = shell.transform_cell(part.source)
+    linecache.cache[name] = (len(python), None, python.splitlines(keepends=True), name)
+    tree = ast.parse(python, name)
+    if part.is_test:
+        guard.rewrite(tree)
+    else:
+        shell.history_manager.store_inputs(shell.execution_count, python, part.source)
+        tree = shell.transform_ast(tree)
+    return python, tree.body
+
+
+async def _run(statement: ast.stmt, name: str, shell: Shell) -> object:
+    """The value of an expression, or None for any other statement."""
+    flags = shell.compile.flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    if isinstance(statement, ast.Expr):
+        code = compile(ast.Expression(statement.value), name, "eval", flags, dont_inherit=True)
+    else:
+        code = compile(ast.Module([statement], []), name, "exec", flags, dont_inherit=True)
+    shell.compile.flags |= code.co_flags & __future__.annotations.compiler_flag
+    value = eval(code, shell.user_ns)
+    return await value if code.co_flags & inspect.CO_COROUTINE else value
+
+
+def _formatted(value: object, shell: Shell, is_test: bool) -> tuple[Any, Any]:
+    if is_test and isinstance(value, numbers.Number):  # Partial credit is read from this text.
+        return {"text/plain": repr(value)}, {}
+    data, metadata = shell.display_formatter.format(value)
+    return data, metadata
+
+
+def _end_if_forked(shell: Shell) -> None:
+    """After a bare `os.fork()`, only the parent goes on with the notebook."""
+    if shell.outbox.is_forked:
+        os._exit(0)
+
+
+def _has_memory_to_spare() -> bool:
+    """A statement that leaves memory full would otherwise cost the cells after it."""
+    try:
+        mmap.mmap(-1, _HEADROOM, access=mmap.ACCESS_COPY).close()
+    except (OSError, MemoryError):
+        return False
+    return True

@@ -1,0 +1,100 @@
+"""Run many notebooks at once, one on each core."""
+
+import sys
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Self
+
+from cvteach.sandbox.folders import remove
+from cvteach.sandbox.jobs import Job, JobResult, Limits
+from cvteach.sandbox.launch import landlock_version, launchers
+from cvteach.sandbox.protocol import Settings
+from cvteach.sandbox.readable import readable_paths
+from cvteach.sandbox.redact import run_and_retell
+from cvteach.sandbox.session import Bench
+
+_DEFAULT_LIMITS = Limits()
+
+
+class Runner:
+    """Workers that run jobs. Entering starts their imports, so enter before other slow work.
+
+    Entering raises CourseError if `confine` is true where that cannot be done.
+    `private` folders stay unreadable even if they lie within Python's or the system's.
+    `preload` names modules to import once for all notebooks.
+
+    >>> from cvteach.sandbox import Cell
+    >>> with Runner(confine=False) as runner:
+    ...     [result.key for result in runner.run([Job("ada", [Cell("x = 1")])])]
+    ['ada']
+    """
+
+    def __init__(
+        self,
+        limits: Limits = _DEFAULT_LIMITS,
+        *,
+        confine: bool = True,
+        private: Iterable[Path] = (),
+        preload: Iterable[str] = (),
+        workers: int | None = None,
+    ) -> None:
+        self._limits, self._confine = limits, confine
+        self._private, self._preload = list(private), list(preload)
+        self._workers = workers or _cores()
+        self._idle: SimpleQueue[Bench] = SimpleQueue()
+
+    def __enter__(self) -> Self:
+        landlock = landlock_version() if self._confine else 0
+        with ExitStack() as stack:
+            scratch = Path(tempfile.mkdtemp(prefix="cvteach-")).resolve()
+            stack.callback(remove, scratch)
+            readable = readable_paths([*self._private, scratch]) if landlock else []
+            settings = Settings(self._limits, str(scratch), self._preload, landlock, readable)
+            cancel = threading.Event()
+            for launch in stack.enter_context(launchers(settings, self._workers)):
+                self._idle.put(Bench(launch, scratch, self._limits, cancel))
+            self._threads = ThreadPoolExecutor(self._workers)
+            stack.callback(self._threads.shutdown, cancel_futures=True)
+            stack.callback(cancel.set)
+            # While the caller computes, a worker waits this long for its turn at every message.
+            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(0.0002)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[JobResult]:
+        """A result for each job, as they finish. Only a few jobs are held at a time."""
+        waiting = iter(jobs)
+        running: set[Future[JobResult]] = set()
+        while True:
+            room = 3 * self._workers - len(running)
+            running |= {self._threads.submit(self._run, job) for job in islice(waiting, room)}
+            if not running:
+                return
+            done = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            running.remove(done)
+            yield done.result()
+
+    def _run(self, job: Job) -> JobResult:
+        bench = self._idle.get()
+        try:
+            return JobResult(job.key, run_and_retell(job, bench))
+        except Exception as error:  # Nothing a student does raises here, so this is our fault.
+            return JobResult(job.key, fault=f"{type(error).__name__}: {error}")
+        finally:
+            self._idle.put(bench)
+
+
+def _cores() -> int:
+    import joblib  # Slow to import, but it knows a container's share of the machine.
+
+    return int(joblib.cpu_count())

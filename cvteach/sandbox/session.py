@@ -1,0 +1,95 @@
+"""The grader's end of the conversation with one kernel."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from threading import Event
+
+from cvteach.sandbox import process_tree
+from cvteach.sandbox.folders import Fill, own_folder
+from cvteach.sandbox.jobs import Ending, Limits, Output
+from cvteach.sandbox.launch import Kernel, Launcher
+from cvteach.sandbox.outputs import read_message, valid_output
+from cvteach.sandbox.protocol import RESERVE_BYTES, Part, Request, encode
+from cvteach.sandbox.watch import Watch
+
+_TOO_SHORT_TO_HOARD = 0.01
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What one worker needs to run notebooks, one after another."""
+
+    launch: Launcher
+    scratch: Path
+    limits: Limits
+    cancel: Event
+
+
+@dataclass
+class Reply:
+    """What came of running one part."""
+
+    outputs: list[Output] = field(default_factory=list)
+    ended: Ending = "crashed"
+    raised: bool = False
+    statements: int = 0
+    size: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Session:
+    """A kernel that is ready for cells, and the watch on it. `end` leaves only its folder."""
+
+    kernel: Kernel
+    watch: Watch
+    folder: Path
+    end: Callable[[], None]
+
+    def run(self, part: Part, count: int, printed_bytes: int, displayed_bytes: int) -> Reply:
+        """Run one part of cell number `count`. Unless it has "finished", the kernel is lost."""
+        request = Request(part, secrets.token_hex(8), printed_bytes, displayed_bytes)
+        reply, began = Reply(), time.perf_counter()
+        try:
+            self.kernel.requests.write(encode(asdict(request)))
+            self.kernel.requests.flush()
+            self._listen(request, count, reply)
+        except (OSError, ValueError):
+            reply.ended = "crashed"
+        reply.seconds = time.perf_counter() - began
+        if reply.ended == "finished" and reply.seconds > _TOO_SHORT_TO_HOARD:
+            self.watch.look()  # Or the next cell would be blamed for what this one left behind.
+        reply.ended = self.watch.ended or reply.ended
+        return reply
+
+    def _listen(self, request: Request, count: int, reply: Reply) -> None:
+        room = request.printed_bytes + request.displayed_bytes + 4 * RESERVE_BYTES
+        while True:
+            line = self.kernel.replies.readline(max(room - reply.size, 0))
+            kind, value = read_message(line)
+            if kind == request.token:
+                reply.ended = "memory" if value == "memory" else "finished"
+                reply.raised = value == "raised"
+                return
+            if kind == "step" and reply.statements <= len(request.part.source):
+                reply.statements += 1
+                continue
+            reply.size += len(line)
+            if kind != "clear":
+                reply.outputs.append(valid_output(value, count))
+            elif not request.part.is_test:
+                reply.outputs.clear()
+
+
+@contextmanager
+def open_session(bench: Bench, fill: Fill) -> Iterator[Session]:
+    """A new kernel in a new folder. Nothing of either is left afterwards."""
+    with own_folder(bench.scratch, fill) as folder, ExitStack() as stack:
+        kernel = stack.enter_context(bench.launch(folder))
+        watch = Watch(kernel.pid, folder, bench.limits, bench.cancel)
+        stack.callback(process_tree.kill, kernel.pid)
+        yield Session(kernel, stack.enter_context(closing(watch)), folder, stack.close)

@@ -1,0 +1,85 @@
+"""Read cells without running them: what they import, and where a test's hidden part begins."""
+
+import ast
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from cvteach.sandbox.jobs import Cell
+from cvteach.sandbox.protocol import Part
+
+_IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*))", re.M)
+
+
+def imported_modules(sources: Iterable[str]) -> list[str]:
+    """The modules that cells may import, for `preload`. A name that is no module does no harm.
+
+    >>> imported_modules(["%matplotlib inline\\nimport numpy as np", "from scipy import stats"])
+    ['numpy', 'scipy', 'scipy.stats']
+    """
+    names = set()
+    for found in _IMPORT.findall("\n".join(sources)):
+        for node in _statements(found) or []:
+            if isinstance(node, ast.Import):
+                names |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+    return sorted(names)
+
+
+def parts_of(cell: Cell) -> tuple[Part, ...]:
+    """The cell whole, or its visible and hidden parts, which in turn do what the whole does."""
+    if cell.hidden_from is None:
+        return (Part(cell.source, cell.is_test),)
+    return _split(cell.source, cell.hidden_from)
+
+
+def hides_released_code(cell: Cell) -> bool:
+    """Whether lines that the student has run only in the hidden part, being in or below it."""
+    first = parts_of(cell)[0]
+    visible = "" if first.hidden else first.source
+    return len(_statements(cell.released) or ()) > len(_statements(visible) or ())
+
+
+def only_checks(source: str) -> bool:
+    """Whether a cell does nothing but call `cv.check`.
+
+    >>> only_checks("cv.check('f', f)"), only_checks("rows = [1]\\ncv.check('f', f)")
+    (True, False)
+    """
+    statements = _statements(source) if "cv.check(" in source else None
+    return bool(statements and all(ast.unparse(s).startswith("cv.check(") for s in statements))
+
+
+@lru_cache(maxsize=1024)
+def _split(source: str, hidden_from: int) -> tuple[Part, ...]:
+    """Cut between top-level statements: one that holds a hidden line is hidden whole."""
+    lines = source.split("\n")
+    if not source.lstrip().startswith("%%") and _statements(source):
+        for cut in range(hidden_from, 0, -1):
+            visible, hidden = "\n".join(lines[:cut]), "\n".join(lines[cut:])
+            if not _statements(visible) or not _starts_a_statement(hidden):
+                continue
+            if not _statements(hidden):
+                return (Part(visible, is_test=True),)
+            return Part(visible, True, shows_value=False), Part(hidden, True, hidden=True)
+    return (Part(source, is_test=True, hidden=True),)
+
+
+def _starts_a_statement(source: str) -> bool:
+    # IPython forgives an indent on a cell's first line, which here means the middle of a block.
+    return _statements("pass\n" + source) is not None
+
+
+def _statements(source: str) -> list[ast.stmt] | None:
+    """The top-level statements of a cell, or None if it does not parse."""
+    try:
+        return ast.parse(source).body
+    except SyntaxError:
+        # IPython is slow to import, and needed only for magics and shell escapes.
+        from IPython.core.inputtransformer2 import TransformerManager
+
+    try:
+        return ast.parse(TransformerManager().transform_cell(source)).body
+    except SyntaxError:
+        return None

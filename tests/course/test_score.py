@@ -8,7 +8,7 @@ from nbgrader.utils import determine_grade
 
 from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.common_mistakes import NEVER_ENDS
-from cvteach.course.common.results import Mistake, Result
+from cvteach.course.common.results import FoundMistake, Result
 from cvteach.course.grade.hidden import vouched_for
 from cvteach.course.grade.score import score_notebook
 from cvteach.course.release.load import load_assignment
@@ -89,7 +89,7 @@ def test_a_hidden_mistake_is_named_only_in_the_courses_own_words(released, score
     assignment, exercise = load_assignment(released, "hw"), find("kfold_split")
     question, _ = score(VERDICT, ERROR, hidden_from=0)
     for each in (NEVER_ENDS, *exercise.mistakes):
-        real = Mistake(exercise.name, each.id, each.title, exercise.revisit)
+        real = FoundMistake(exercise.name, each.id, each.title, exercise.revisit)
         assert vouched_for(assignment, replace(question, mistake=real)).mistake == real
     for field in vars(real):
         forged = replace(question, mistake=replace(real, **{field: "918273"}))
@@ -99,4 +99,4 @@ def test_a_hidden_mistake_is_named_only_in_the_courses_own_words(released, score
 def test_a_hidden_verdict_gives_only_the_name_of_the_mistake(score):
     question, _ = score(VERDICT, ERROR, hidden_from=0)
     assert (question.outcome, question.message, question.picture) == ("hidden failed", "", "")
-    assert question.mistake == Mistake(*NAMED.values())
+    assert question.mistake == FoundMistake(*NAMED.values())

@@ -32,7 +32,7 @@ def outcome_for(score: float, max_score: float) -> Outcome:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class FoundMistake:
     """A mistake that a check recognised. `revisit` is the part of the lesson to teach again."""
 
     exercise: str
@@ -42,7 +42,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Question:
+class MarkedQuestion:
     """One cell that carries points, and how the student did on it.
 
     `answer` is what the student wrote in the cells `answer_ids`, and `answer_is_public` says that
@@ -63,7 +63,7 @@ class Question:
     answer_ids: tuple[str, ...] = ()
     answer_is_public: bool = False
     message: str = ""
-    mistake: Mistake | None = None
+    mistake: FoundMistake | None = None
     picture: str = ""
     comment: str = ""
 
@@ -82,7 +82,7 @@ class Result:
     status: Status
     max_score: float
     cause: str = ""
-    questions: tuple[Question, ...] = ()
+    questions: tuple[MarkedQuestion, ...] = ()
     submitted_at: datetime | None = None
     late: bool = False
     late_reason: str = ""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from cvteach.course.common.assignment import Assignment, Master, Part
-from cvteach.course.common.results import Mistake, Question
+from cvteach.course.common.results import FoundMistake, MarkedQuestion
 
 
 def first_hidden_line(part: Part) -> int | None:
@@ -19,7 +19,7 @@ def first_hidden_line(part: Part) -> int | None:
     return next(n for n, line in enumerate(lines) if released[n : n + 1] != [line])
 
 
-def vouched_for(assignment: Assignment, question: Question) -> Question:
+def vouched_for(assignment: Assignment, question: MarkedQuestion) -> MarkedQuestion:
     """The question, less a mistake from a hidden test unless the course itself has those words.
 
     The code under test can forge a verdict, and name its "mistake" after the hidden inputs.
@@ -35,7 +35,7 @@ def is_public(master: Master, part: Part, answer: str) -> bool:
     return master.built_in and bool(answer) and _bare(answer) == _bare(part.solution)
 
 
-def _is_declared(assignment: Assignment, mistake: Mistake) -> bool:
+def _is_declared(assignment: Assignment, mistake: FoundMistake) -> bool:
     exercises, built_in = _built_in()
     words = set() if (mistake.id, mistake.title) in built_in else {mistake.id, mistake.title}
     if (mistake.exercise, mistake.revisit) not in exercises:

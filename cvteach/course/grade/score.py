@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from cvteach.course.common.assignment import Master, Part
-from cvteach.course.common.results import Mistake, Question, outcome_for
+from cvteach.course.common.results import FoundMistake, MarkedQuestion, outcome_for
 from cvteach.course.grade.hidden import is_public
 from cvteach.course.repair import Placed, Rebuilt
 from cvteach.sandbox import CellResult, Output, first_error, traced_line
@@ -23,7 +23,7 @@ _PICTURE = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]+)")
 class Scored:
     """A notebook's questions, and what the instructor should look at."""
 
-    questions: tuple[Question, ...]
+    questions: tuple[MarkedQuestion, ...]
     flags: tuple[str, ...]
 
 
@@ -82,11 +82,11 @@ def _answers_for(master: Master) -> dict[Part, tuple[Part, ...]]:
     return found
 
 
-def _question(rebuilt: Rebuilt, part: Part, answers: tuple[Part, ...]) -> Question:
+def _question(rebuilt: Rebuilt, part: Part, answers: tuple[Part, ...]) -> MarkedQuestion:
     """A question as it stands before any test has run or any marker has read it."""
     texts = {each: rebuilt.answers.get(each.grade_id, "") for each in answers}
     nothing = part.is_test or part.grade_id in rebuilt.blank
-    return Question(
+    return MarkedQuestion(
         notebook=rebuilt.master.name,
         id=part.grade_id,
         title=part.grade_id.removeprefix("test_") or part.grade_id,
@@ -100,7 +100,9 @@ def _question(rebuilt: Rebuilt, part: Part, answers: tuple[Part, ...]) -> Questi
     )
 
 
-def _tested(question: Question, test: Part, result: CellResult, flags: list[str]) -> Question:
+def _tested(
+    question: MarkedQuestion, test: Part, result: CellResult, flags: list[str]
+) -> MarkedQuestion:
     """nbgrader's rules: an error earns nothing, a final number that much, and anything else all."""
     outputs = result.outputs
     if (at := first_error(outputs)) is not None:
@@ -115,7 +117,7 @@ def _tested(question: Question, test: Part, result: CellResult, flags: list[str]
     return replace(question, score=score, outcome=outcome_for(score, question.max_score))
 
 
-def _failed(question: Question, test: Part, result: CellResult, at: int) -> Question:
+def _failed(question: MarkedQuestion, test: Part, result: CellResult, at: int) -> MarkedQuestion:
     error = result.outputs[at]
     if result.ended != "finished" and at == len(result.outputs) - 1:
         slow = result.ended in ("timeout", "skipped")
@@ -134,7 +136,9 @@ def _failed(question: Question, test: Part, result: CellResult, at: int) -> Ques
     )
 
 
-def _failed_visibly(question: Question, test: Part, outputs: Sequence[Output]) -> Question:
+def _failed_visibly(
+    question: MarkedQuestion, test: Part, outputs: Sequence[Output]
+) -> MarkedQuestion:
     """`outputs` end with the error."""
     verdict, error = _verdict(outputs), outputs[-1]
     line = traced_line(error, test.released)
@@ -154,7 +158,7 @@ def _verdict(outputs: Sequence[Output]) -> Mapping[str, Any]:
     return verdict if isinstance(verdict, dict) and verdict.get("status") != "passed" else {}
 
 
-def _explained(question: Question, answers: list[CellResult]) -> Question:
+def _explained(question: MarkedQuestion, answers: list[CellResult]) -> MarkedQuestion:
     """A test often fails only because the answer's own cell did, or is still the stub."""
     if question.score or question.outcome in ("passed", "timed out", "crashed"):
         return question
@@ -176,8 +180,8 @@ def _in_words(error: Output) -> str:
     return f"{error['ename']}: {error['evalue']}".removesuffix(": ")
 
 
-def _mistake(verdict: Mapping[str, Any]) -> Mistake | None:
+def _mistake(verdict: Mapping[str, Any]) -> FoundMistake | None:
     if not verdict.get("mistake"):
         return None
     fields = ("exercise", "mistake", "title", "revisit")
-    return Mistake(*(str(verdict.get(field) or "")[:200] for field in fields))
+    return FoundMistake(*(str(verdict.get(field) or "")[:200] for field in fields))

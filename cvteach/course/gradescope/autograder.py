@@ -15,7 +15,7 @@ from cvteach.course.collect import Submission
 from cvteach.course.collect.sources import list_folder
 from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.files import write_atomically
-from cvteach.course.common.results import Outcome, Question, Result
+from cvteach.course.common.results import MarkedQuestion, Outcome, Result
 from cvteach.course.grade.assess import assess, runner_for
 from cvteach.course.grade.hidden import first_hidden_line
 from cvteach.course.gradescope.packed import unpack
@@ -78,20 +78,20 @@ def _results(seen: Result, full: Result | None) -> Json:
     return page | {"score": (full or seen).earned, "output": "\n".join(remarks), "tests": tests}
 
 
-def _tested(result: Result) -> list[Question]:
+def _tested(result: Result) -> list[MarkedQuestion]:
     return [question for question in result.questions if not question.written]
 
 
-def _unmarked(question: Question) -> Json:
+def _unmarked(question: MarkedQuestion) -> Json:
     entry = _entry(question, "visible") | {"score": 0, "max_score": 0}
     return entry | {"name": f"{question.title} (visible test)"}
 
 
-def _marked(question: Question, visibility: str) -> Json:
+def _marked(question: MarkedQuestion, visibility: str) -> Json:
     return _entry(question, visibility) | {"score": question.score, "max_score": question.max_score}
 
 
-def _entry(question: Question, visibility: str) -> Json:
+def _entry(question: MarkedQuestion, visibility: str) -> Json:
     mistake = question.mistake
     lines = (
         _IN_WORDS.get(question.outcome),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from cvteach.course.common.results import Mistake, Question, Result, outcome_for
+from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result, outcome_for
 
 _SUBMISSIONS = "assignment a JOIN submitted_assignment s ON s.assignment_id = a.id"
 _NOTEBOOKS = f"{_SUBMISSIONS} JOIN submitted_notebook sn ON sn.assignment_id = s.id"
@@ -114,7 +114,7 @@ def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
 def _decoded(stored: dict[str, Any]) -> Result:
     stored["submitted_at"] = (sent := stored["submitted_at"]) and datetime.fromisoformat(sent)
     stored["questions"] = tuple(
-        Question(**each | {"mistake": each["mistake"] and Mistake(**each["mistake"])})
+        MarkedQuestion(**each | {"mistake": each["mistake"] and FoundMistake(**each["mistake"])})
         for each in stored["questions"]
     )
     return Result(**stored)
@@ -139,7 +139,7 @@ def _with_marks(db: sqlite3.Connection, lesson: str, result: Result) -> Result:
     return replace(result, questions=tuple(questions), flags=tuple(flags))
 
 
-def _marked(question: Question, score: float | None, extra: float) -> Question:
+def _marked(question: MarkedQuestion, score: float | None, extra: float) -> MarkedQuestion:
     if score is None:
         return replace(question, score=None, outcome="unmarked")
     if score != question.score:

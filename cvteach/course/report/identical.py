@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from cvteach.course.common.results import Question
+from cvteach.course.common.results import MarkedQuestion
 from cvteach.course.report.pages import clip
 
 # Shorter answers agree by chance. Counted without spaces, comments and docstrings.
@@ -33,7 +33,7 @@ class Identical(Generic[Who]):
     groups: dict[bytes, Group[Who]] = field(default_factory=dict)
     _first: dict[bytes, Who] = field(default_factory=dict)
 
-    def add(self, who: Who, questions: tuple[Question, ...]) -> None:
+    def add(self, who: Who, questions: tuple[MarkedQuestion, ...]) -> None:
         """Take in one student's answers. One that several tests share counts once."""
         answers = {_digest(q): q for q in reversed(questions) if is_longer(q)}
         for digest, question in answers.items():
@@ -51,17 +51,17 @@ class Identical(Generic[Who]):
                 self._first[digest] = who
 
 
-def is_longer(question: Question) -> bool:
+def is_longer(question: MarkedQuestion) -> bool:
     """Whether an answer is the student's own work and long enough for a likeness to be of note.
 
-    >>> is_longer(Question("04", "a", "a", False, 1, 1, "passed", answer="return x"))
+    >>> is_longer(MarkedQuestion("04", "a", "a", False, 1, 1, "passed", answer="return x"))
     False
     """
     text = question.answer if question.written else _NOT_CODE.sub("", question.answer)
     return question.outcome != "unattempted" and len("".join(text.split())) >= LONGER
 
 
-def _digest(question: Question) -> bytes:
+def _digest(question: MarkedQuestion) -> bytes:
     lines = filter(None, map(str.rstrip, question.answer.splitlines()))
     text = question.id if question.answer_is_public else "\n".join(lines)
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).digest()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cvteach.course.common.results import Mistake, Question, Result
+from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result
 from cvteach.course.report.identical import Identical
 
 _BANDS = 10
@@ -47,7 +47,7 @@ class Exercise:
     scored: int = 0
     total: float = 0.0
 
-    def add(self, question: Question) -> None:
+    def add(self, question: MarkedQuestion) -> None:
         self.outcomes[question.outcome] += 1
         self.scored += question.score is not None
         self.total += question.score or 0.0
@@ -57,12 +57,12 @@ class Exercise:
 class Seen:
     """One named mistake, who made it, and the clearest example: pictured, then shortest."""
 
-    mistake: Mistake
-    example: Question
+    mistake: FoundMistake
+    example: MarkedQuestion
     example_by: Student
     students: list[Student] = field(default_factory=list)
 
-    def add(self, student: Student, question: Question) -> None:
+    def add(self, student: Student, question: MarkedQuestion) -> None:
         if student not in self.students[-1:]:
             self.students.append(student)
         if min(self.example, question, key=lambda q: (not q.picture, len(q.answer))) is question:

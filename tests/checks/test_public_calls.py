@@ -39,7 +39,9 @@ def test_the_message_for_dropped_rows():
     verdict = cv.assess("kfold_split", answer)
     assert verdict.message == (
         "kfold_split: not yet. With n=7 and k=3, row 6 is never validated. "
-        "Your folds have sizes 2, 2 and 2.\n`n // k` rounds down: where do the leftover rows go?"
+        "Your folds have sizes 2, 2 and 2.\n"
+        "Leftover rows are never validated. `n // k` rounds down: where do the leftover rows go?\n"
+        "Read again: 04-kfold: Cut the rows into folds"
     )
     assert verdict.picture().startswith(b"\x89PNG")
 
@@ -90,6 +92,14 @@ def test_check_raises_outside_a_notebook_and_progress_outlives_the_process(tmp_p
     shown = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert shown.startswith("['cv_error', 'spread/width']")
     assert "04-kfold: 1 of 3 passed" in shown
+
+
+@pytest.mark.parametrize("later", [max, None])
+def test_a_pass_is_forgotten_when_the_check_later_fails(later):
+    cv.check(SPREAD, np.ptp)
+    with pytest.raises(NotYet):
+        cv.check(SPREAD, later)
+    assert cv.progress() == set()
 
 
 def test_a_folder_that_cannot_hold_progress_does_not_fail_a_right_answer(tmp_path, capsys):

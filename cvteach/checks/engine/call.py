@@ -16,6 +16,7 @@ _CRASH_NAMES: dict[type[BaseException], Mistake] = {
     Stopped: common.NEVER_ENDS,
     RecursionError: common.ENDLESS_RECURSION,
     NameError: common.UNDEFINED_NAME,
+    NotImplementedError: common.RAISE_LEFT_IN,
 }
 
 

@@ -58,6 +58,11 @@ UNDEFINED_NAME = Mistake(
     "Used a name that does not exist",
     "Check its spelling. If it comes from another cell or an import, run that first.",
 )
+RAISE_LEFT_IN = Mistake(
+    "raise-left-in",
+    "Reached a leftover raise NotImplementedError()",
+    "That line only holds the place for your code. Delete it, and end the function with `return`.",
+)
 RNG_IGNORED = Mistake(
     "rng-ignored",
     "Did not draw from rng",

@@ -103,10 +103,11 @@ def _unattempted(exercise: Exercise) -> Verdict:
 def _not_yet(
     exercise: Exercise, wrong: Wrong, mistake: Mistake | None, sentence: str, *details: str
 ) -> Verdict:
-    advice = [mistake.advice] if mistake else []
+    advice = [f"{mistake.title}. {mistake.advice}"] if mistake else []
     if mistake in _SYMPTOMS and not isinstance(wrong, Crashed):
         advice.append(f"The task: {exercise.contract}")
-    lines = [f"{exercise.name}: not yet. {sentence}", *advice, *details]
+    reread = exercise.revisit and f"Read again: {exercise.revisit}"
+    lines = [f"{exercise.name}: not yet. {sentence}", *advice, *details, reread]
     return Verdict(
         "crashed" if isinstance(wrong, Crashed) else "wrong",
         "\n".join(filter(None, lines)),

@@ -47,7 +47,7 @@ class Progress(frozenset[str]):
 
 
 def progress() -> Progress:
-    """The exercises passed so far in this work folder, in any notebook and before any restart.
+    """The exercises whose latest check passed, in any notebook of this work folder.
 
     >>> "no_such_exercise" in progress()
     False
@@ -55,13 +55,17 @@ def progress() -> Progress:
     return Progress(unquote(file.stem) for file in _folder().glob("*.json"))
 
 
-def record_pass(name: str) -> None:
-    """Note a pass. A read-only folder must not turn a right answer into an error."""
+def record(name: str, *, passed: bool) -> None:
+    """Note the latest verdict. A read-only folder must not turn a right answer into an error."""
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return
+    file = _folder() / f"{quote(name, safe='')}.json"
     with suppress(OSError):
-        _folder().mkdir(parents=True, exist_ok=True)
-        (_folder() / f"{quote(name, safe='')}.json").write_text(json.dumps({"format": FORMAT}))
+        if passed:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps({"format": FORMAT}))
+        else:
+            file.unlink()
 
 
 def _folder() -> Path:

@@ -53,9 +53,9 @@ def attempt(function: Callable[..., Any], *args: Any, seconds: float = CPU_SECON
                 value = settle(function(*args))
             finally:
                 watchdog.allowance = outer
-        except NotImplementedError:
-            return Outcome("unattempted")
         except (Exception, SystemExit, Stopped) as error:
+            if _is_the_stub(error):
+                return Outcome("unattempted")
             message = _describe_crash(error, allowance)
             # Without its traceback the error no longer keeps a runaway loop's memory alive.
             return Outcome("crashed", None, message, printed.getvalue(), error.with_traceback(None))
@@ -121,13 +121,27 @@ def _without_private_names(detail: str, own: list[FrameType]) -> str:
     return re.sub(r"'?\b(_[A-Z]\w+|Recorde[rd])\b(?:' object|')?", kind, detail)
 
 
-def _describe_crash(error: BaseException, allowance: Allowance) -> str:
-    own = [
+def _own_lines(error: BaseException) -> list[tuple[FrameType, int]]:
+    return [
         (frame, line)
         for frame, line in walk_tb(error.__traceback__)
         if not frame.f_code.co_filename.startswith(_LIBRARY_FOLDERS)
         and not frame.f_code.co_filename.endswith((".pyx", ".pxd", ".pxi"))
     ]
+
+
+def _is_the_stub(error: BaseException) -> bool:
+    """Whether the error comes from a function that holds nothing but the handed-out `raise`."""
+    codes = [frame.f_code for frame, _ in _own_lines(error)]
+    return isinstance(error, NotImplementedError) and all(
+        code.co_names == ("NotImplementedError",)
+        and code.co_nlocals == code.co_argcount + code.co_kwonlyargcount
+        for code in codes
+    )
+
+
+def _describe_crash(error: BaseException, allowance: Allowance) -> str:
+    own = _own_lines(error)
     if isinstance(error, Stopped):
         what = f"your function {allowance.exceeded}, so it was stopped."
     elif isinstance(error, RecursionError):
@@ -135,7 +149,8 @@ def _describe_crash(error: BaseException, allowance: Allowance) -> str:
     else:
         detail = textwrap.shorten(str(error)[:2000], 400, placeholder=" …")
         ended = "was stopped" if isinstance(error, Misuse) else f"raised {type(error).__name__}"
-        what = f"your function {ended}: {_without_private_names(detail, [f for f, _ in own])}"
+        detail = _without_private_names(detail, [frame for frame, _ in own])
+        what = f"your function {ended}" + (f": {detail}" if detail else ".")
     if not own:
         return what
     frame, line = own[-1]

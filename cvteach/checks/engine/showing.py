@@ -6,7 +6,7 @@ from typing import Any
 from cvteach.checks.engine.catalogue import all_exercises, find
 from cvteach.checks.engine.exercise import Answer, Exercise
 from cvteach.checks.engine.judging import assess
-from cvteach.checks.engine.progress_file import record_pass
+from cvteach.checks.engine.progress_file import record
 from cvteach.checks.engine.running import settle
 from cvteach.checks.engine.verdict import Verdict
 
@@ -31,8 +31,7 @@ def check(name: str | Exercise, answer: object, *, seed: int = 0) -> None:
     """
     exercise = find(name)
     verdict = assess(exercise, answer, seed=seed)
-    if verdict.status == "passed":
-        record_pass(exercise.name)
+    record(exercise.name, passed=verdict.status == "passed")
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None:
         _show_in_notebook(shell, exercise, verdict)

@@ -7,6 +7,19 @@ wrong("kfold_split", "wrong-signature")(lambda n, k: [])
 wrong("kfold_split", "undefined-name")(lambda n, k, rng: shuffle(n))  # noqa: F821
 
 
+@wrong("mean_squared_error", "raise-left-in")
+def above_the_raise(y, predicted):
+    error = ((y - predicted) ** 2).mean()
+    print(error)
+    raise NotImplementedError()
+
+
+@wrong("mean_squared_error", "raise-left-in")
+def below_the_raise(y, predicted):
+    raise NotImplementedError()
+    return np.mean((y - predicted) ** 2)
+
+
 @wrong("kfold_split", "endless-recursion")
 def recursing(n, k, rng):
     return recursing(n, k, rng)

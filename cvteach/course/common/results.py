@@ -50,6 +50,10 @@ class MarkedQuestion:
     a written answer is marked. `outcome` is "hidden failed" where the visible lines of a test
     passed and the hidden ones did not, and "crashed" where the interpreter exited, died or ran
     out of memory.
+
+    A test's `outcome` is always what the test found. Where its points were changed, `by_hand` or
+    as credit for a mistake, `test_score` is what it gave. `rubric` holds the words, in Markdown,
+    and the points of each rubric item behind the score.
     """
 
     notebook: str
@@ -66,6 +70,9 @@ class MarkedQuestion:
     mistake: FoundMistake | None = None
     picture: str = ""
     comment: str = ""
+    by_hand: bool = False
+    test_score: float | None = None
+    rubric: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True)

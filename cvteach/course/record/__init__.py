@@ -7,18 +7,21 @@ and the rest of their result change in one transaction.
 
 from cvteach.course.record.gradebook import open_gradebook, register
 from cvteach.course.record.marks import Entry, Recorder
+from cvteach.course.record.rubric import copy_rubrics
 from cvteach.course.record.stored import (
     fingerprints,
     graded_lessons,
     marking_digest,
     passed_over,
     save_penalties,
+    stored_result,
     stored_results,
 )
 
 __all__ = [
     "Entry",
     "Recorder",
+    "copy_rubrics",
     "fingerprints",
     "graded_lessons",
     "marking_digest",
@@ -26,5 +29,6 @@ __all__ = [
     "passed_over",
     "register",
     "save_penalties",
+    "stored_result",
     "stored_results",
 ]

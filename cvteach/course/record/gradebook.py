@@ -11,6 +11,7 @@ from uuid import uuid4
 from cvteach.course.common.assignment import Assignment, Master, Part
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import Course
+from cvteach.course.record.rubric import RUBRIC_TABLES
 
 FORMAT = 1
 _OURS = f"""
@@ -41,7 +42,7 @@ def open_gradebook(course: Course) -> Iterator[sqlite3.Connection]:
         _create(course.gradebook)
     try:
         with closing(sqlite3.connect(course.gradebook, 60, isolation_level="IMMEDIATE")) as db:
-            db.executescript(_OURS)
+            db.executescript(_OURS + RUBRIC_TABLES)
             if db.execute("SELECT 1 FROM cvteach_lesson WHERE format > ?", [FORMAT]).fetchone():
                 raise CourseError(f"A newer cvteach wrote {course.gradebook}. Upgrade this one.")
             yield db

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.results import Result
 from cvteach.course.record.gradebook import add_missing_rows, upsert
+from cvteach.course.record.rubric import automatic_score
 from cvteach.course.record.stored import GRADES, stored_answers
 
 _SECONDS_BETWEEN_COMMITS = 0.5
@@ -25,7 +26,7 @@ class Entry:
 
 @dataclass
 class Recorder:
-    """The one writer. Entries wait in memory, so the formgrader is never kept waiting."""
+    """The one writer. Entries wait in memory, so a marker is never kept waiting."""
 
     db: sqlite3.Connection
     assignment: Assignment
@@ -105,7 +106,7 @@ def _write_grades(db: sqlite3.Connection, lesson: str, result: Result) -> None:
     updates = []
     for notebook, name, key, auto, manual, _, review in rows:
         question = questions.get((notebook, name))
-        score = question.score if question else None
+        score = automatic_score(db, lesson, question) if question else None
         if manual is None:
             review = score is None
         elif question is None or score != auto:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result, outcome_for
+from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result
+from cvteach.course.record.rubric import applied, credit_for
 
 _SUBMISSIONS = "assignment a JOIN submitted_assignment s ON s.assignment_id = a.id"
 _NOTEBOOKS = f"{_SUBMISSIONS} JOIN submitted_notebook sn ON sn.assignment_id = s.id"
@@ -22,6 +23,7 @@ GRADES = (
     + _ONE_STUDENT.format(table="grade")
 )
 _COMMENTS = "SELECT n.name, c.name, manual_comment " + _ONE_STUDENT.format(table="comment")
+FLAGGED = "A marker flagged this for a second look."
 _STALE = "The lesson has changed since this was graded. Grade this student's files again."
 
 
@@ -55,19 +57,28 @@ def marking_digest(db: sqlite3.Connection, lesson: str) -> bytes:
 
 def stored_results(db: sqlite3.Connection, lesson: str) -> Iterator[Result]:
     """A lesson's results in order of student, one in memory at a time, before any penalty."""
-    marked = _students_with_marks(db, lesson)
     students = db.execute(
-        "SELECT student, r.digest != l.digest FROM cvteach_result r"
-        " JOIN cvteach_lesson l ON l.name = lesson WHERE lesson = ? ORDER BY student",
-        [lesson],
+        "SELECT student FROM cvteach_result WHERE lesson = ? ORDER BY student", [lesson]
     ).fetchall()
-    for student, stale in students:
-        result = _decoded(_stored(db, lesson, student))
-        if result.status != "graded":
-            yield result
-        elif student in marked:
-            result = _with_marks(db, lesson, result)
-            yield replace(result, flags=(*result.flags, _STALE)) if stale else result
+    return filter(None, (stored_result(db, lesson, student) for (student,) in students))
+
+
+def stored_result(db: sqlite3.Connection, lesson: str, student: str) -> Result | None:
+    """One student's result with its marks and flags, or None if their marks were deleted."""
+    result = _decoded(_stored(db, lesson, student))
+    if result.status != "graded":
+        return result
+    stale, flagged = db.execute(
+        f"SELECT max(r.digest != l.digest), max(sn.flagged) FROM {_NOTEBOOKS}"
+        " JOIN cvteach_lesson l ON l.name = a.name"
+        " JOIN cvteach_result r ON r.lesson = a.name AND r.student = s.student_id"
+        " WHERE a.name = ? AND s.student_id = ?",
+        [lesson, student],
+    ).fetchone()
+    if stale is None:
+        return None
+    result = _with_marks(db, lesson, result)
+    return replace(result, flags=(*result.flags, *[_STALE] * stale, *[FLAGGED] * bool(flagged)))
 
 
 def stored_answers(db: sqlite3.Connection, lesson: str, student: str) -> dict[tuple[str, str], str]:
@@ -121,20 +132,24 @@ def _decoded(stored: dict[str, Any]) -> Result:
 
 
 def _with_marks(db: sqlite3.Connection, lesson: str, result: Result) -> Result:
-    grades = {row[:2]: row[3:] for row in db.execute(GRADES, [lesson, result.student])}
+    grades = {row[:2]: row[2:] for row in db.execute(GRADES, [lesson, result.student])}
     comments = {
         row[:2]: row[2] for row in db.execute(_COMMENTS, [lesson, result.student]) if row[2]
     }
     current = [each for each in result.questions if (each.notebook, each.id) in grades]
     questions, flags = [], list(result.flags)
     for question in current:
-        auto, manual, extra, review = grades[question.notebook, question.id]
+        grade, auto, manual, extra, review = grades[question.notebook, question.id]
         if manual is not None and review:
             flags.append(f"{question.title} has changed since it was marked. The mark was kept.")
         # A comment on an answer that no question covers goes with the last, so none is lost.
         own = [(question.notebook, name) for name in question.answer_ids]
         keys = [key for key in comments if key in own or question is current[-1]]
         question = replace(question, comment="\n\n".join(comments.pop(key) for key in keys))
+        by_hand = manual is not None or bool(extra)
+        items = applied(db, grade) if by_hand else [credit_for(db, lesson, question)]
+        rubric = tuple((each.words, each.points(question.max_score)) for each in items if each)
+        question = replace(question, by_hand=by_hand, rubric=rubric)
         questions.append(_marked(question, auto if manual is None else manual, extra or 0.0))
     return replace(result, questions=tuple(questions), flags=tuple(flags))
 
@@ -142,7 +157,8 @@ def _with_marks(db: sqlite3.Connection, lesson: str, result: Result) -> Result:
 def _marked(question: MarkedQuestion, score: float | None, extra: float) -> MarkedQuestion:
     if score is None:
         return replace(question, score=None, outcome="unmarked")
-    if score != question.score:
-        outcome = "marked" if question.written else outcome_for(score, question.max_score)
-        question = replace(question, outcome=outcome)
+    if score + extra != question.score:
+        outcome = "marked" if question.written else question.outcome
+        test_score = None if question.written else question.score
+        question = replace(question, outcome=outcome, test_score=test_score)
     return replace(question, score=score + extra)

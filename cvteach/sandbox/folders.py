@@ -1,5 +1,6 @@
 """A kernel's own folder: fill it, measure it, remove it."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 
 WORK = "assignment"
 TEMPORARY = "tmp"
+_LEAST_FREE_BYTES = 2**20
 
 Fill = Callable[[Path], None]
 """Puts into a new folder the files that a kernel starts with."""
@@ -23,9 +25,17 @@ def own_folder(scratch: Path, fill: Fill) -> Iterator[Path]:
         (folder / WORK).mkdir()
         (folder / TEMPORARY).mkdir()
         fill(folder)
+        check_room(folder)
         yield folder
     finally:
         remove(folder)
+
+
+def check_room(folder: Path, errors: str = "") -> None:
+    """Raise OSError if a folder's disk is full, or was when some `errors` were raised in it."""
+    was_full = any(os.strerror(code) in errors for code in (errno.ENOSPC, errno.EDQUOT))
+    if was_full or shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
 
 
 def placing(files: Mapping[str, Path | bytes]) -> Fill:

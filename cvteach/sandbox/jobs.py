@@ -7,6 +7,9 @@ from typing import Any, Literal
 
 MEGABYTE = 2**20
 
+OUTSIDE_ERRORS = (ImportError, OSError, EOFError)
+"""What code raises for want of a package, a file, the network or a keyboard."""
+
 Output = dict[str, Any]
 """One output of a cell, as nbformat 4 stores it."""
 
@@ -19,7 +22,8 @@ class Cell:
     """A code cell. `hidden_from` is the index, from 0, of a test's first hidden line.
 
     Each `notebook` gets a new kernel. A `quoted` cell is one whose error the student is to read.
-    `released` is a test as the student has it.
+    `released` is a test as the student has it. A cell that `goes_on`, which a test never does, runs
+    the statements below one that fails, unless they build on what it left half done.
     """
 
     source: str
@@ -28,6 +32,7 @@ class Cell:
     notebook: str = ""
     quoted: bool = False
     released: str = ""
+    goes_on: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,7 @@ class CellResult:
     `hidden_from` is None if no hidden line of the cell began to run. Otherwise
     `outputs[hidden_from:]` came after one did. `retold` is set once any cell's has: see `retell`.
     In a cell that was stopped, the first `statements` of the part that was running had finished.
+    In a cell that goes on, `failed` has the line, from 1, of each statement that raised an error.
     """
 
     outputs: tuple[Output, ...]
@@ -71,6 +77,7 @@ class CellResult:
     hidden_from: int | None = None
     statements: int | None = None
     retold: tuple[Output, ...] | None = None
+    failed: tuple[int, ...] = ()
 
     @property
     def visible_outputs(self) -> tuple[Output, ...]:

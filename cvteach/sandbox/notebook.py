@@ -97,7 +97,10 @@ class _Run:
         if part.is_test and first_error(outputs) is not None:
             # nbgrader stops reading at a final value, and would miss an error that follows it.
             outputs = [_without_credit(output) for output in outputs]
-        return CellResult(tuple(outputs), reply.ended, seconds, hidden_from, statements)
+        failed = tuple(reply.failed)
+        return CellResult(
+            tuple(outputs), reply.ended, seconds, hidden_from, statements, failed=failed
+        )
 
     def _room(self, part: Part) -> tuple[int, int]:
         """How much a cell may print and display. A test is never left short by other cells."""

@@ -1,8 +1,8 @@
 """What the grader and the processes it starts say to each other.
 
 A kernel answers each `Request` with lines of JSON, each `[kind, value]`: "output" and an output,
-"clear", "step" after each top-level statement, and last the request's token and an `Outcome`.
-Before the first request it says "ready".
+"clear", "step" after each top-level statement, "failed" and the line of one that raised in a part
+that goes on, and last the request's token and an `Outcome`. Before any request it says "ready".
 """
 
 import json
@@ -26,6 +26,7 @@ class Part:
     hidden: bool = False
     shows_value: bool = True
     statements: int | None = None
+    goes_on: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from cvteach.sandbox import process_tree
-from cvteach.sandbox.folders import Fill, own_folder
+from cvteach.sandbox.folders import Fill, check_room, own_folder
 from cvteach.sandbox.jobs import Ending, Limits, Output
 from cvteach.sandbox.launch import Kernel, Launcher
 from cvteach.sandbox.outputs import read_message, valid_output
@@ -37,6 +37,7 @@ class Reply:
     ended: Ending = "crashed"
     raised: bool = False
     statements: int = 0
+    failed: list[int] = field(default_factory=list)
     size: int = 0
     seconds: float = 0.0
 
@@ -64,6 +65,8 @@ class Session:
         if reply.ended == "finished" and reply.seconds > _TOO_SHORT_TO_HOARD:
             self.watch.look()  # Or the next cell would be blamed for what this one left behind.
         reply.ended = self.watch.ended or reply.ended
+        if reply.raised or reply.ended != "finished":
+            check_room(self.folder, str(reply.outputs[-2:]))
         return reply
 
     def _listen(self, request: Request, count: int, reply: Reply) -> None:
@@ -79,7 +82,9 @@ class Session:
                 reply.statements += 1
                 continue
             reply.size += len(line)
-            if kind != "clear":
+            if kind == "failed" and isinstance(value, int):
+                reply.failed.append(value)
+            elif kind != "clear":
                 reply.outputs.append(valid_output(value, count))
             elif not request.part.is_test:
                 reply.outputs.clear()

@@ -2,13 +2,37 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 
 from cvteach.sandbox.jobs import Cell
 from cvteach.sandbox.protocol import Part
 
 _IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*))", re.M)
+_MOST_TRANSLATION = 2_000_000
+"""IPython reads a cell again for each magic in it, so this bounds its length times their number."""
+
+
+def parse(source: str) -> list[ast.stmt] | None:
+    """The top-level statements of a cell, as IPython reads it, or None if it does not parse.
+
+    >>> [ast.unparse(each) for each in parse("!ls\\nx = 1")]
+    ["get_ipython().system('ls')", 'x = 1']
+    """
+    with (
+        suppress(SyntaxError, ValueError, RuntimeError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        with suppress(SyntaxError):
+            return ast.parse(source).body
+        if len(source) * sum(map(source.count, "%!?")) <= _MOST_TRANSLATION:
+            # IPython is slow to import, and needed only for magics and shell escapes.
+            from IPython.core.inputtransformer2 import TransformerManager
+
+            return ast.parse(TransformerManager().transform_cell(source)).body
+    return None
 
 
 def imported_modules(sources: Iterable[str]) -> list[str]:
@@ -19,7 +43,7 @@ def imported_modules(sources: Iterable[str]) -> list[str]:
     """
     names = set()
     for found in _IMPORT.findall("\n".join(sources)):
-        for node in _statements(found) or []:
+        for node in parse(found) or []:
             if isinstance(node, ast.Import):
                 names |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
@@ -30,7 +54,7 @@ def imported_modules(sources: Iterable[str]) -> list[str]:
 def parts_of(cell: Cell) -> tuple[Part, ...]:
     """The cell whole, or its visible and hidden parts, which in turn do what the whole does."""
     if cell.hidden_from is None:
-        return (Part(cell.source, cell.is_test),)
+        return (Part(cell.source, cell.is_test, goes_on=cell.goes_on),)
     return _split(cell.source, cell.hidden_from)
 
 
@@ -38,7 +62,7 @@ def hides_released_code(cell: Cell) -> bool:
     """Whether lines that the student has run only in the hidden part, being in or below it."""
     first = parts_of(cell)[0]
     visible = "" if first.hidden else first.source
-    return len(_statements(cell.released) or ()) > len(_statements(visible) or ())
+    return len(parse(cell.released) or ()) > len(parse(visible) or ())
 
 
 def only_checks(source: str) -> bool:
@@ -47,7 +71,7 @@ def only_checks(source: str) -> bool:
     >>> only_checks("cv.check('f', f)"), only_checks("rows = [1]\\ncv.check('f', f)")
     (True, False)
     """
-    statements = _statements(source) if "cv.check(" in source else None
+    statements = parse(source) if "cv.check(" in source else None
     return bool(statements and all(ast.unparse(s).startswith("cv.check(") for s in statements))
 
 
@@ -55,12 +79,12 @@ def only_checks(source: str) -> bool:
 def _split(source: str, hidden_from: int) -> tuple[Part, ...]:
     """Cut between top-level statements: one that holds a hidden line is hidden whole."""
     lines = source.split("\n")
-    if not source.lstrip().startswith("%%") and _statements(source):
+    if not source.lstrip().startswith("%%") and parse(source):
         for cut in range(hidden_from, 0, -1):
             visible, hidden = "\n".join(lines[:cut]), "\n".join(lines[cut:])
-            if not _statements(visible) or not _starts_a_statement(hidden):
+            if not parse(visible) or not _starts_a_statement(hidden):
                 continue
-            if not _statements(hidden):
+            if not parse(hidden):
                 return (Part(visible, is_test=True),)
             return Part(visible, True, shows_value=False), Part(hidden, True, hidden=True)
     return (Part(source, is_test=True, hidden=True),)
@@ -68,18 +92,4 @@ def _split(source: str, hidden_from: int) -> tuple[Part, ...]:
 
 def _starts_a_statement(source: str) -> bool:
     # IPython forgives an indent on a cell's first line, which here means the middle of a block.
-    return _statements("pass\n" + source) is not None
-
-
-def _statements(source: str) -> list[ast.stmt] | None:
-    """The top-level statements of a cell, or None if it does not parse."""
-    try:
-        return ast.parse(source).body
-    except SyntaxError:
-        # IPython is slow to import, and needed only for magics and shell escapes.
-        from IPython.core.inputtransformer2 import TransformerManager
-
-    try:
-        return ast.parse(TransformerManager().transform_cell(source)).body
-    except SyntaxError:
-        return None
+    return parse("pass\n" + source) is not None

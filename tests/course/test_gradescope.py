@@ -17,7 +17,7 @@ from cvteach.course.gradescope import autograder, build
 from cvteach.course.gradescope.packed import pack, unpack
 from cvteach.course.release.handout import release
 from cvteach.course.release.load import load_assignment
-from cvteach.course.repair.names import targets
+from cvteach.course.repair.targets import targets
 from cvteach.sandbox import JobResult, Limits, Runner, why_unconfinable
 from tests.course.builder import SECRETS, Copy, answer, graded, make_course, program
 

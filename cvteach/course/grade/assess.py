@@ -135,6 +135,7 @@ def _cells(notebook: Rebuilt) -> Iterator[Cell]:
     quoted = quoted_parts(notebook)
     for cell in notebook.to_run:
         made = Cell(cell.source, notebook=notebook.master.name, quoted=cell.part in quoted)
+        made = replace(made, goes_on=cell.is_theirs)
         if (part := cell.part) and part.is_test:
             hidden_from = first_hidden_line(part)
             made = replace(made, is_test=True, hidden_from=hidden_from, released=part.released)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from cvteach.course.common.assignment import Part
 from cvteach.course.repair.draft import Draft, untouched
-from cvteach.course.repair.names import EVERYTHING, Names, names_in
 from cvteach.course.repair.read import Submitted
+from cvteach.sandbox.names import EVERYTHING, Names, names_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,13 @@ class Placed:
     def names(self) -> Names:
         """What its code does with names."""
         return names_in(self.source)
+
+    @property
+    def is_theirs(self) -> bool:
+        """Whether the student wrote any of it."""
+        if self.part is None or self.origin is None:
+            return self.part is None
+        return not self.part.is_locked and not untouched(self.origin, self.part)
 
     @property
     def runs(self) -> bool:

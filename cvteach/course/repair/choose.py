@@ -8,8 +8,9 @@ from cvteach.course.collect import Submission, looks_like_notebook
 from cvteach.course.common.assignment import Assignment, Master
 from cvteach.course.common.results import Status
 from cvteach.course.repair.match import claimed_index
-from cvteach.course.repair.names import names_in, targets
 from cvteach.course.repair.read import Submitted, UnreadableError, read_cells, tidy
+from cvteach.course.repair.targets import targets
+from cvteach.sandbox.names import names_in
 
 
 class UngradableError(Exception):

@@ -5,8 +5,9 @@ from functools import cache
 
 from cvteach.course.common.assignment import Master
 from cvteach.course.repair.draft import Draft, untouched
-from cvteach.course.repair.names import names_in, targets
 from cvteach.course.repair.read import Submitted, tidy
+from cvteach.course.repair.targets import targets
+from cvteach.sandbox.names import names_in
 
 
 def match_by_label(draft: Draft) -> None:

@@ -1,14 +1,14 @@
 """Save work that was typed into the wrong cell, where restoring or running cells would undo it."""
 
 import ast
-import copy
 from collections.abc import Iterator
 from contextlib import suppress
 
 from cvteach.course.repair.draft import Draft, untouched
-from cvteach.course.repair.names import EVERYTHING, names_in, parse, targets
 from cvteach.course.repair.read import Submitted
 from cvteach.course.repair.retyped import is_answered
+from cvteach.course.repair.targets import targets
+from cvteach.sandbox.names import EVERYTHING, names_in, one_by_one, top_level_code
 
 
 def rescue_misplaced_code(draft: Draft) -> None:
@@ -69,16 +69,7 @@ def _from_locked(draft: Draft, cell: Submitted, lacking: set[str]) -> list[str]:
 
 def _statements(source: str) -> Iterator[str]:
     """The top-level statements of a cell that bind a name, each in one spelling."""
-    module = parse(source)
-    for statement in module.body if module else ():
+    for statement in top_level_code(source) or ():
         with suppress(RecursionError):
-            if isinstance(statement, ast.Import | ast.ImportFrom):
-                yield from (ast.unparse(_importing(statement, name)) for name in statement.names)
-            elif names_in(text := ast.unparse(statement)).defined:
-                yield text
-
-
-def _importing(statement: ast.Import | ast.ImportFrom, name: ast.alias) -> ast.stmt:
-    only = copy.copy(statement)
-    only.names = [name]
-    return only
+            texts = map(ast.unparse, one_by_one(statement))
+            yield from (text for text in texts if names_in(text).defined)

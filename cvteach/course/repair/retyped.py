@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from cvteach.course.repair.draft import Draft, untouched
-from cvteach.course.repair.names import names_in, targets
 from cvteach.course.repair.read import Submitted
+from cvteach.course.repair.targets import targets
+from cvteach.sandbox.names import names_in
 
 _Placed = tuple[int, Submitted]
 

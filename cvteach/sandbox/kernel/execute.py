@@ -12,13 +12,15 @@ import mmap
 import numbers
 import os
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import Any
 
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
 
-from cvteach.sandbox.jobs import MEGABYTE
+from cvteach.sandbox.jobs import MEGABYTE, OUTSIDE_ERRORS
 from cvteach.sandbox.kernel.guard import Guard
 from cvteach.sandbox.kernel.shell import Shell
+from cvteach.sandbox.names import names_of, one_by_one, top_level
 from cvteach.sandbox.protocol import Outcome, Part
 
 _HEADROOM = 64 * MEGABYTE
@@ -35,7 +37,7 @@ async def execute(part: Part, shell: Shell, guard: Guard) -> Outcome:
     shell.events.trigger("pre_run_cell", info)
     with guard.testing() if part.is_test else nullcontext():
         try:
-            await _run_statements(part, name, shell, guard)
+            outcome = await _run_statements(part, name, shell, guard)
         except MemoryError:
             return "memory"
         except BaseException:
@@ -49,12 +51,15 @@ async def execute(part: Part, shell: Shell, guard: Guard) -> Outcome:
     return outcome if _has_memory_to_spare() else "memory"
 
 
-async def _run_statements(part: Part, name: str, shell: Shell, guard: Guard) -> None:
+async def _run_statements(part: Part, name: str, shell: Shell, guard: Guard) -> Outcome:
     python, statements = _parse(part, name, shell, guard)
     before = dict(shell.user_ns) if part.is_test and part.statements is not None else {}
-    value = None
+    value, failures = None, _Failures(name, shell)
     for statement in statements[: part.statements]:
-        value = await _run(statement, name, shell)
+        if part.goes_on and not part.is_test:
+            value = await failures.run_past(statement)
+        else:
+            value = await _run(statement, name, shell)
         _end_if_forked(shell)
         guard.after(statement, part.is_test)
         if not _has_memory_to_spare():
@@ -62,8 +67,52 @@ async def _run_statements(part: Part, name: str, shell: Shell, guard: Guard) -> 
         shell.outbox.say("step")
     # A test that was cut short may have set a function aside, meaning to put it back.
     shell.user_ns.update({key: held for key, held in before.items() if callable(held)})
-    if value is None or shell.displayhook.semicolon_at_end_of_expression(python):
-        return
+    if value is not None and not shell.displayhook.semicolon_at_end_of_expression(python):
+        _show_value(value, part, shell)
+    return failures.outcome
+
+
+@dataclass
+class _Failures:
+    """What has failed so far in a cell that goes on, and the names that it left half made."""
+
+    name: str
+    shell: Shell
+    outcome: Outcome = "finished"
+    spoiled: set[str] = field(default_factory=set)
+
+    async def run_past(self, statement: ast.stmt) -> object:
+        """As `_run`, but an error ends the cell only where the code raises or asserts it."""
+        if self.spoiled:
+            names = names_of([statement])
+            if self.spoiled & names.used:
+                self._spoil(statement)
+                return None
+            self.spoiled -= names.defined.keys()
+        value = None
+        for each in one_by_one(statement):
+            try:
+                value = await _run(each, self.name, self.shell)
+            except Exception as error:
+                self.shell.outbox.say("failed", each.lineno)
+                is_meant = any(isinstance(n, ast.Raise | ast.Assert) for n in top_level(each))
+                is_outside = isinstance(error, OUTSIDE_ERRORS)
+                if isinstance(error, MemoryError) or (is_meant and not is_outside):
+                    raise
+                self.outcome = "raised"
+                _show_error(self.shell)
+                if not is_outside:
+                    self._spoil(each)
+        return value
+
+    def _spoil(self, statement: ast.stmt) -> None:
+        """A name with no value needs no guard: whatever reads it fails by itself."""
+        held = self.shell.user_ns
+        changed = names_of([statement]).changed & held.keys()
+        self.spoiled |= {name for name in changed if not inspect.ismodule(held[name])}
+
+
+def _show_value(value: object, part: Part, shell: Shell) -> None:
     if not part.is_test:
         shell.displayhook.update_user_ns(value)
     if part.shows_value:

@@ -47,7 +47,7 @@ def unpack(folder: Path) -> tuple[Assignment, Limits]:
 
 def _without_solution(part: Part) -> Part:
     if part.kind != "code":
-        return replace(part, solution=part.released, source=part.released)
+        return replace(part, solution=part.released, source=part.released, attachments={})
     return part if part.solution == part.source else replace(part, solution=_outline(part))
 
 

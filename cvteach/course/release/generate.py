@@ -5,6 +5,7 @@ import copy
 import logging
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 from nbgrader import preprocessors as steps
@@ -13,6 +14,7 @@ from cvteach.checks.engine.notebooks import lessons
 from cvteach.course.common.assignment import Master, Part
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import Course
+from cvteach.course.release.wording import drop_pointers, state_points
 
 # The steps of `nbgrader generate_assignment`, cut where we need to see the notebook.
 _COMPLETE = (steps.IncludeHeaderFooter, steps.InstantiateTests, steps.LockCells)
@@ -25,30 +27,47 @@ _HIDE = (
 )
 # nbgrader logs a traceback, and the cell with its solution, for each error that it also raises.
 _SILENT = logging.Logger(__name__, logging.CRITICAL)
+# nbgrader refuses a picture in a mark scheme, since it cannot take one out. We can.
+_SETTINGS = {steps.ClearMarkScheme: {"check_attachment_leakage": False}}
+# Where Jupyter and its extensions save results, other than in a cell's outputs.
+_SAVED_RESULTS = ("widgets", "user_expressions", "variables")
 
 
-def generate(course: Course, folder: Path) -> Iterator[tuple[Master, str]]:
-    """Each notebook in an instructor's folder, with the text of the file that students get."""
+def generate(
+    course: Course, folder: Path, *, self_study: bool = False
+) -> Iterator[tuple[Master, str]]:
+    """Each notebook in an instructor's folder, with the text of the file that students get.
+
+    Only a notebook for `self_study` may point to the worked answers.
+    """
     for name, path in course.files(folder.resolve()).items():
         if name.endswith(".ipynb") and "/" not in name:
             try:
-                yield _generate(course, path)
+                yield _generate(course, path, self_study)
             except Exception as error:
-                reason = str(error.__context__ or error).partition("\n")[0].rstrip(".")
+                reason = _first_line(error.__context__ or error)
                 raise CourseError(
                     f"nbgrader cannot make an assignment of {path}: {reason}. "
                     "Put that notebook right and run the command again."
                 ) from error
 
 
-def _generate(course: Course, path: Path) -> tuple[Master, str]:
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def _generate(course: Course, path: Path, self_study: bool) -> tuple[Master, str]:
     notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
     resources = {"metadata": {"path": str(path.parent)}, "nbgrader": {"notebook": path.stem}}
+    state_points(notebook.cells)
+    if not self_study:
+        drop_pointers(notebook.cells)
     versions = []
     with contextlib.chdir(course.root):
         for stage in (_COMPLETE, _STUB, _HIDE):
             for step in stage:
-                notebook, resources = step(config=course.config, log=_SILENT)(notebook, resources)
+                run = step(config=course.config, log=_SILENT, **_SETTINGS.get(step, {}))
+                notebook, resources = run(notebook, resources)
             versions.append(copy.deepcopy(notebook.cells))
     parts = tuple(
         Part(
@@ -64,7 +83,19 @@ def _generate(course: Course, path: Path) -> tuple[Master, str]:
     )
     kernelspec = notebook.metadata.get("kernelspec", {})
     master = Master(path.stem, path.stem in lessons(), kernelspec, parts)
+    _remove_leftovers(notebook)
     return master, nbformat.writes(notebook) + "\n"
+
+
+def _remove_leftovers(notebook: nbformat.NotebookNode) -> None:
+    """Remove what nbgrader leaves: saved results, and the pictures of text that it took out."""
+    for holder in (notebook, *notebook.cells):
+        for name in _SAVED_RESULTS:
+            holder.metadata.pop(name, None)
+    for cell in notebook.cells:
+        for name in list(cell.get("attachments", ())):
+            if f"attachment:{unquote(name)}" not in unquote(cell.source):
+                del cell.attachments[name]
 
 
 def _has_role(cell: nbformat.NotebookNode) -> bool:

@@ -1,7 +1,8 @@
 """Load a lesson from the instructor's folder."""
 
 import json
-from dataclasses import asdict, replace
+import sys
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,20 +10,50 @@ from cvteach.course.common.assignment import Assignment, Master
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import digest_of, write_atomically
 from cvteach.course.common.layout import CONFIG_FILE, Course
+from cvteach.course.release.withhold import Withheld, withhold
 
-FORMAT = 1
+FORMAT = 2
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A lesson's notebooks, the text that students get of each, and the files that they do not."""
+
+    masters: tuple[Master, ...]
+    handouts: dict[str, str]
+    withheld: Withheld
+
+
+def prepare(course: Course, lesson: str) -> Prepared:
+    """Importing nbgrader takes as long as grading thirty students, so what it made is kept."""
+    folder, cache = course.source(lesson), course.state / f"{lesson}.json"
+    files = course.files(folder)
+    digest = digest_of(files | _settings(course), version("cvteach"), version("nbgrader"))
+    kept = json.loads(cache.read_bytes()) if cache.exists() else {}
+    if (kept.get("format"), kept.get("digest")) == (FORMAT, digest):
+        masters = tuple(map(Master.from_dict, kept["masters"]))
+        return Prepared(masters, kept["handouts"], Withheld(**kept["withheld"]))
+    generated = _generated(course, folder)
+    masters = tuple(master for master, _ in generated)
+    handouts = {f"{master.name}.ipynb": text for master, text in generated}
+    prepared = Prepared(masters, handouts, withhold(files, masters))
+    kept = {"format": FORMAT, "digest": digest, **asdict(prepared)}
+    write_atomically(cache, json.dumps(kept, default=list))
+    return prepared
 
 
 def load_assignment(course: Course, lesson: str) -> Assignment:
     """A lesson as it stands in the instructor's folder now, released or not."""
-    folder = course.source(lesson)
-    files = course.files(folder)
-    made_from = digest_of(files | _settings(course), version("cvteach"), version("nbgrader"))
-    supporting = {name: path for name, path in files.items() if not name.endswith(".ipynb")}
+    prepared = prepare(course, lesson)
+    supporting = {
+        name: path
+        for name, path in course.files(course.source(lesson)).items()
+        if not name.endswith(".ipynb") and name not in prepared.withheld.copies
+    }
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(lesson, ())
     masters = tuple(
         _against_handout(master, course.folder("release", lesson) / f"{master.name}.ipynb")
-        for master in _masters(course, folder, made_from, course.state / f"{lesson}.json")
+        for master in prepared.masters
     )
     cells = [(m.name, p.solution, p.released, p.nbgrader) for m in masters for p in m.parts]
     digest = digest_of(
@@ -45,17 +76,14 @@ def _settings(course: Course) -> dict[str, Path]:
     return {f"/{name}": course.root / name for name in names if (course.root / name).is_file()}
 
 
-def _masters(course: Course, folder: Path, digest: str, cache: Path) -> tuple[Master, ...]:
-    """Importing nbgrader takes as long as grading thirty students, so what it made is kept."""
-    kept = json.loads(cache.read_bytes()) if cache.exists() else {}
-    if (kept.get("format"), kept.get("digest")) == (FORMAT, digest):
-        return tuple(map(Master.from_dict, kept["masters"]))
+def _generated(course: Course, folder: Path) -> list[tuple[Master, str]]:
+    # nbformat imports jsonschema, which would spend a third of our time on a grammar for web
+    # addresses that no notebook needs. It does without a module that is marked as missing.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from cvteach.course.release.generate import generate
 
-    masters = tuple(master for master, _ in generate(course, folder))
-    for master in masters:
+    generated = list(generate(course, folder))
+    for master, _ in generated:
         if (language := master.kernelspec.get("language", "python")) != "python":
             raise CourseError(f"{master.name}.ipynb is in {language}; cvteach grades only Python.")
-    kept = {"format": FORMAT, "digest": digest, "masters": [asdict(each) for each in masters]}
-    write_atomically(cache, json.dumps(kept, default=list))
-    return masters
+    return generated

@@ -56,6 +56,35 @@ def test_feedback_has_marks_code_mistake_picture_comment_and_penalty():
     assert f"data:image/png;base64,{PIXEL}".encode() in page
 
 
+def test_changed_points_are_explained_and_counted_apart_from_passes(tmp_path):
+    failed = {"outcome": "failed", "mistake": REMAINDER, "test_score": 0}
+    overridden = question("split", 10, by_hand=True, **failed)
+    credited = question("split", 6, rubric=(("Nearly.", 6),), **failed)
+    text = report(tmp_path, [graded("a", 0, "", [overridden]), graded("b", 0, "", [credited])])
+    assert "0% 0 of 2" in text
+    assert "2 failed 1 changed by a marker1 given credit" in text
+    a, b = (words((tmp_path / "feedback" / f"{each}.html").read_bytes()) for each in "ab")
+    assert "The test gave 0 / 10. A marker changed that to 10." in a
+    assert "Passed" not in a
+    assert "Everyone who made this mistake is given 6." in b
+    assert "+6Nearly." in b
+
+
+def test_unattempted_work_is_not_told_to_run_a_cell():
+    blank = question(score=0, outcome="unattempted", message="Write it, and run that cell.")
+    assert "run that cell" not in words(feedback_page(LESSON, graded("ann", questions=[blank])))
+
+
+def test_a_comment_is_markdown_with_maths():
+    comment = r"**No**: $\frac{s}{\sqrt k}$ is $5 or $6, $\nope<b>$ [x](javascript:alert(1))"
+    page = feedback_page(LESSON, graded("ann", questions=[question(comment=comment)]))
+    note = BeautifulSoup(page, "html.parser").select_one(".prose")
+    assert note.strong.text == "No"
+    assert len(note.select("math mfrac msqrt")) == len(note.select("math")) == 1
+    assert r"is $5 or $6, $\nope<b>$" in note.text
+    assert not note.select("a, b")
+
+
 def test_code_in_a_message_is_set_as_code():
     wrong = question(score=0, outcome="failed", message="Is `n < k`?")
     assert b"Is <code>n &lt; k</code>?" in feedback_page(LESSON, graded("ann", questions=[wrong]))
@@ -173,3 +202,25 @@ def test_both_pages_in_chromium(page, tmp_path, size):
     assert page.locator("h1").inner_text() == f"Simulated Student {size - 1}"
     assert not complaints
     assert all(url.startswith(("file:", "data:")) for url in requests)
+
+
+@pytest.mark.slow
+def test_names_and_code_stay_whole_on_a_phone_and_closed_sections_print(page, tmp_path):
+    name = "one_standard_error_choice"
+    wrong = question(name, 0, "failed", mistake=REMAINDER, answer=LONG_ANSWER)
+    written = write_pages(tmp_path, LESSON, [graded("ann", questions=[wrong])])
+    lines = """element => {
+        const range = document.createRange();
+        range.selectNodeContents(element);
+        return new Set([...range.getClientRects()].map(box => box.top)).size;
+    }"""
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in (tmp_path / "feedback" / "ann.html", written.report):
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert {each.evaluate(lines) for each in page.get_by_text(name, exact=True).all()} == {1}
+        assert page.locator("pre").first.evaluate(lines) == len(LONG_ANSWER.splitlines())
+    hidden = "[...document.querySelectorAll('details a')].some(a => !a.checkVisibility())"
+    assert page.evaluate(hidden)
+    page.emulate_media(media="print")
+    assert not page.evaluate(hidden)

@@ -45,10 +45,13 @@ class Exercise:
     max_score: float
     outcomes: Counter[str] = field(default_factory=Counter)
     scored: int = 0
+    changed: Counter[str] = field(default_factory=Counter)
     total: float = 0.0
 
     def add(self, question: MarkedQuestion) -> None:
         self.outcomes[question.outcome] += 1
+        if question.test_score is not None:
+            self.changed["changed by a marker" if question.by_hand else "given credit"] += 1
         self.scored += question.score is not None
         self.total += question.score or 0.0
 

@@ -5,7 +5,7 @@ import random
 import zipfile
 from datetime import datetime
 
-from cvteach.course.common.results import Mistake, Question, Result
+from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result
 
 LESSON = "04-kfold"
 PIXEL = base64.b64encode(
@@ -20,8 +20,10 @@ LONG_ANSWER = """def kfold_split(n, k, rng):
     folds = [order[i * size : (i + 1) * size] for i in range(k)]
     return [(np.setdiff1d(order, fold), fold) for fold in folds]
 """
-REMAINDER = Mistake("kfold_split", "remainder", "Leftover rows are never validated", "04, Folds")
-SUMMED = Mistake("cv_error", "summed", "Fold errors are summed", "04, Averaging the folds")
+REMAINDER = FoundMistake(
+    "kfold_split", "remainder", "Leftover rows are never validated", "04, Folds"
+)
+SUMMED = FoundMistake("cv_error", "summed", "Fold errors are summed", "04, Averaging the folds")
 
 
 def make_zip(path, files):
@@ -39,7 +41,7 @@ def make_folder(path, files):
 
 
 def question(title="kfold_split", score=10, outcome="passed", max_score=10, written=False, **rest):
-    return Question(LESSON, title, title, written, max_score, score, outcome, **rest)
+    return MarkedQuestion(LESSON, title, title, written, max_score, score, outcome, **rest)
 
 
 def graded(student, score=10, name="", questions=None, **rest):

@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 from bs4 import BeautifulSoup
 
-from cvteach.course.common.results import Mistake, Outcome, Result, Status
+from cvteach.course.common.results import FoundMistake, Outcome, Result, Status
 from cvteach.course.report import feedback_page, write_pages
 from cvteach.course.report.tally import spread
 from tests.lms.samples import (
@@ -34,7 +34,7 @@ def report(folder, results, **options):
 
 def marked_up():
     text = dict.fromkeys(["answer", "message", "picture", "comment"], MARKUP * 2)
-    wrong = question(MARKUP, 0, "failed", mistake=Mistake(*[MARKUP] * 4), **text)
+    wrong = question(MARKUP, 0, "failed", mistake=FoundMistake(*[MARKUP] * 4), **text)
     lists = dict.fromkeys(["repairs", "flags", "notes"], (MARKUP,))
     result = graded("a'b", 0, MARKUP, [wrong], late=True, late_reason=MARKUP, **lists)
     return [result, replace(result, student="b"), Result("c", "\ud800", "unreadable", 1, MARKUP)]
@@ -62,7 +62,7 @@ def test_changed_points_are_explained_and_counted_apart_from_passes(tmp_path):
     credited = question("split", 6, rubric=(("Nearly.", 6),), **failed)
     text = report(tmp_path, [graded("a", 0, "", [overridden]), graded("b", 0, "", [credited])])
     assert "0% 0 of 2" in text
-    assert "2 failed 1 changed by a marker1 given credit" in text
+    assert "2 failed 1 changed by a marker 1 given credit" in text
     a, b = (words((tmp_path / "feedback" / f"{each}.html").read_bytes()) for each in "ab")
     assert "The test gave 0 / 10. A marker changed that to 10." in a
     assert "Passed" not in a

@@ -1,4 +1,7 @@
-"""A picture of any result, drawn from the evidence it carries: nothing is fitted again."""
+"""Each picture is described once, as marks on a `Panel`.
+
+`plot` puts the description on matplotlib axes, and an explorer puts it on its own fast canvas.
+"""
 
 from cvteach.plots.dispatch import plot
 

@@ -1,69 +1,90 @@
-"""Draw training and validation error against a parameter, or against the training rows."""
+"""Training and validation error against a parameter, or against the training rows."""
 
 import math
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
-from cvteach.core import LearningCurve, ValidationCurve, one_standard_error
-from cvteach.core.inputs import Array
-from cvteach.plots.labels import clipped, finish, loss_name, scale_errors
-from cvteach.plots.palette import INK, MUTED, TRAIN, VALIDATION
+from cvteach.core import LearningCurve, ValidationCurve
+from cvteach.core.inputs import Floats
+from cvteach.plots.axis import Axis
+from cvteach.plots.palette import INK, LEARNER, MUTED, TRAIN, VALIDATION
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import clipped, loss_name
 
-_MOST_MARKERS = 40
 _MOST_TICKS = 12
 
 
-def draw_validation_curve(ax: Axes, curve: ValidationCurve) -> None:
+def draw_errors(
+    panel: Panel, x: ArrayLike, train: Floats, held_out: Floats, label: str = VALIDATION.label
+) -> None:
+    """The two curves, with a star on the lowest validation error."""
+    panel.curve(x, train, TRAIN, label=TRAIN.label)
+    panel.curve(x, held_out, VALIDATION, label=label)
+    draw_lowest(panel, x, held_out)
+
+
+def draw_lowest(panel: Panel, x: ArrayLike, errors: Floats) -> None:
+    """A star on the lowest point of each curve."""
+    lowest = np.take(x, errors.argmin(axis=-1)), errors.min(axis=-1)
+    panel.dots(*lowest, INK, label="lowest", marker="*", size=10)
+
+
+def draw_learners_curves(panel: Panel, x: ArrayLike, curves: tuple[Floats, Floats] | None) -> None:
+    """A learner's two curves, as diamonds through which the reference's markers show."""
+    if curves is not None:
+        panel.line(x, curves[0], LEARNER, width=1, linestyle=TRAIN.linestyle)
+        panel.line(x, curves[1], LEARNER, width=1)
+        draw_diamonds(panel, x, curves)
+
+
+def draw_diamonds(panel: Panel, x: ArrayLike, y: ArrayLike, size: float = 9) -> None:
+    """A learner's values. Draw them first: a right one then frames the reference's marker."""
+    panel.dots(x, y, LEARNER, label=LEARNER.label, size=size, hollow=True)
+    panel.flag(x, y)
+
+
+def validation_curve(curve: ValidationCurve) -> Panel:
     """Both errors at each value, with the lowest and the one-standard-error choice marked."""
-    x = _draw_errors(ax, curve.values, curve)
-    best, simplest = curve.errors.argmin(), one_standard_error(curve.errors, curve.standard_errors)
-    limit = curve.errors[best] + curve.standard_errors[best]
-    ax.axhline(limit, color=MUTED, linewidth=0.8, label="lowest + 1 SE")
-    for at, marker, label in ((best, "*", "lowest"), (simplest, "o", "first within 1 SE")):
-        look: dict[str, Any] = {"color": INK, "markersize": 13, "fillstyle": "none"}
-        ax.plot(x[at], curve.errors[at], marker, label=label, **look)
     title = (
         f"Lowest error at {curve.name} = {clipped(curve.best_value, 30)}; "
-        f"first within one standard error: {clipped(curve.simplest_value, 30)}"
+        f"simplest within one standard error: {clipped(curve.simplest_value, 30)}"
     )
-    finish(ax, title, curve.name, loss_name(curve.loss))
+    panel, x = _errors(title, curve.name, curve.values, curve)
+    best, simplest = curve.errors.argmin(), [*map(id, curve.values)].index(id(curve.simplest_value))
+    panel.level(curve.errors[best] + curve.standard_errors[best], MUTED, label="lowest + 1 SE")
+    panel.dots(x[simplest], curve.errors[simplest], INK, label="simplest", size=16, hollow=True)
+    return panel
 
 
-def draw_learning_curve(ax: Axes, curve: LearningCurve) -> None:
+def learning_curve(curve: LearningCurve) -> Panel:
     """Both errors at each number of training rows."""
-    _draw_errors(ax, curve.sizes.tolist(), curve)
-    finish(ax, "Learning curve", "training rows", loss_name(curve.loss))
+    return _errors("Learning curve", "training rows", curve.sizes.tolist(), curve)[0]
 
 
-def _draw_errors(ax: Axes, values: list[Any], curve: ValidationCurve | LearningCurve) -> Array:
-    """Draw the two lines and the band, and return where each value stands."""
-    x = _place(ax, values)
-    order, every = x.argsort(), 1 + len(x) // _MOST_MARKERS
+def _errors(
+    title: str, name: str, values: list[Any], curve: ValidationCurve | LearningCurve
+) -> tuple[Panel, Floats]:
+    """The two curves and the band of one standard error, and where each value stands."""
+    across, x = _place(name, values)
+    order = x.argsort()
     errors, spread = curve.errors[order], curve.standard_errors[order]
-    ax.plot(x[order], curve.train_errors[order], **TRAIN.line(markevery=every))
-    ax.plot(x[order], errors, **VALIDATION.line(markevery=every, label="validation ± 1 SE"))
-    ax.fill_between(
-        x[order], errors - spread, errors + spread, color=VALIDATION.colour, alpha=0.2, linewidth=0
-    )
-    scale_errors(ax, errors, curve.train_errors)
-    return x
+    band = errors - spread, errors + spread
+    up = Axis.of_errors(loss_name(curve.loss), errors, curve.train_errors, *band)
+    panel = Panel(Frame(title, across, up))
+    panel.band(x[order], *band, VALIDATION, label="validation ± 1 SE")
+    draw_errors(panel, x[order], curve.train_errors[order], errors, "validation ± 1 SE")
+    return panel, x
 
 
-def _place(ax: Axes, values: list[Any]) -> Array:
+def _place(name: str, values: list[Any]) -> tuple[Axis, Floats]:
     """Numbers stand on a scale, logarithmic if they were spaced so; anything else, in order."""
     if all(isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) for v in values):
         x = np.array(values, dtype=float)
-        if 0 < 30 * x.min() <= x.max() and np.median(x) < x.max() / 4:
-            ax.set_xscale("log")
-        elif not (x % 1).any():
-            ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        return x
-    step = -(-len(values) // _MOST_TICKS)
-    names = [clipped(value, 24) for value in values[::step]]
-    slant = {"rotation": 30, "ha": "right"} if max(map(len, names)) * len(names) > 70 else {}
-    ax.set_xticks(range(0, len(values), step), names, minor=False, parse_math=False, **slant)
-    return np.arange(len(values))
+        is_log = bool(0 < 30 * x.min() <= x.max() and np.median(x) < x.max() / 4)
+        return Axis.around(name, x, log=is_log, whole=not (x % 1).any()), x
+    ticks = tuple(enumerate(clipped(value, 24) for value in values))
+    axis = Axis(name, -0.5, len(values) - 0.5, ticks=ticks[:: -(-len(values) // _MOST_TICKS)])
+    return axis, np.arange(len(values), dtype=float)

@@ -9,6 +9,8 @@ from matplotlib.axes import Axes
 from cvteach import core
 from cvteach.plots import curves, scores, simulations
 from cvteach.plots.folds import draw_folds
+from cvteach.plots.on_axes import put
+from cvteach.plots.panel import Panel
 from cvteach.plots.trees import draw_tree, tree_inches
 
 
@@ -51,15 +53,17 @@ def _draw_splits(ax: Axes, splits: Any) -> None:
     draw_folds(ax, n, splits)
 
 
+_PANELS: dict[type, Callable[[Any], Panel]] = {
+    core.NestedResult: scores.nested,  # before CVResult, which it extends
+    core.CVResult: scores.fold_errors,
+    core.SearchResult: scores.search,
+    core.Diagnosis: scores.diagnosis,
+    core.ValidationCurve: curves.validation_curve,
+    core.LearningCurve: curves.learning_curve,
+    core.BiasVariance: simulations.bias_variance,
+    core.EstimateQuality: simulations.estimate_quality,
+}
 _DRAWERS: dict[type, Callable[[Axes, Any], object]] = {
-    core.NestedResult: scores.draw_nested,  # before CVResult, which it extends
-    core.CVResult: scores.draw_fold_errors,
-    core.SearchResult: scores.draw_search,
-    core.Diagnosis: scores.draw_diagnosis,
-    core.ValidationCurve: curves.draw_validation_curve,
-    core.LearningCurve: curves.draw_learning_curve,
-    core.BiasVariance: simulations.draw_bias_variance,
-    core.EstimateQuality: simulations.draw_estimate_quality,
     core.Tree: draw_tree,
     core.Split: _draw_split,
     core.ThreeWaySplit: _draw_split,
@@ -68,6 +72,9 @@ _DRAWERS: dict[type, Callable[[Axes, Any], object]] = {
 
 
 def _drawer(result: Any) -> Callable[[Axes, Any], object]:
+    for kind, describe in _PANELS.items():
+        if isinstance(result, kind):
+            return lambda ax, result: put(describe(result), ax)
     for kind, draw in _DRAWERS.items():
         if isinstance(result, kind):
             return draw
@@ -75,7 +82,7 @@ def _drawer(result: Any) -> Callable[[Axes, Any], object]:
         return _draw_splits
     raise TypeError(
         f"cv.plot cannot draw a {type(result).__name__}; pass a list of (train, validation) "
-        f"pairs or one of {', '.join(kind.__name__ for kind in _DRAWERS)}."
+        f"pairs or one of {', '.join(kind.__name__ for kind in (*_PANELS, *_DRAWERS))}."
     )
 
 

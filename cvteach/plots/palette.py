@@ -42,3 +42,9 @@ LEARNER = Style("#CC79A7", "D", "-", "yours")
 # Classes take none of the colours above, which already mean something. Cycle if there are more.
 CLASS_COLOURS = ("#56B4E9", "#882255", "#DDCC77", "#332288", "#44AA99", "#999933", "#AA4499")
 CLASS_MARKERS = ("o", "X", "s", "^", "D", "v", "P")
+
+
+def class_style(position: int, label: str = "") -> Style:
+    """The colour and marker of the class at this position among the sorted labels."""
+    position %= len(CLASS_COLOURS)
+    return Style(CLASS_COLOURS[position], CLASS_MARKERS[position], "-", label)

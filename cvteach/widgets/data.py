@@ -37,7 +37,7 @@ from cvteach.core.inputs import (
 )
 from cvteach.core.losses import Loss
 from cvteach.datasets.curves import Curve
-from cvteach.widgets.shell import Control, counted, slider
+from cvteach.widgets.shell import Axis, Control, counted, slider
 
 FEWEST_ROWS, MOST_ROWS = 10, 50_000
 MOST_SIMULATED_ROWS = 200
@@ -113,6 +113,13 @@ class Data:
             error = self.y.var()
         return float(error) or 1.0
 
+    def error_axis(self, lowest: float) -> Axis:
+        """Room for every error between `lowest` and somewhat worse than a guess."""
+        if self.has_classes:
+            return Axis(self.error_name, 0, min(1.0, 1.6 * self.guessing_error))
+        top = max(2 * self.guessing_error, 4 * lowest)
+        return Axis(self.error_name, max(lowest / 2, top / 1e6), top, log=True)
+
     @cached_property
     def gaps(self) -> Array:
         """Which cells are missing, as columns × rows."""
@@ -174,6 +181,10 @@ class Family:
             steps["encode"] = OneHot()
         top = max((d for d in levels if comb(data.encoded_width + d, d) <= MOST_TERMS), default=1)
         return cls(_after(steps, Polynomial), "degree", range(top + 1))
+
+    @property
+    def axis(self) -> Axis:
+        return Axis.counting(self.name, self.levels[0], self.levels[-1])
 
     def nearest(self, level: int) -> int:
         """`level`, or the end of the range that is closest to it."""

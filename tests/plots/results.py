@@ -64,6 +64,9 @@ RESULTS = {
     "money nested": lambda: cv.nested_cv(priced, PRICES, *CARS, 2),
     "money tree": money_tree,
     "loans tree": lambda: cv.Tree(5, 10, 0.01).fit(LOANS.X, LOANS.y, LOANS.columns),
+    "japanese tree": lambda: cv.Tree(None, 1).fit(
+        [[20, "東京"], [30, "東京"], [20, "서울"]], ["安全", "危険", "危険"], ["年齢", "都市"]
+    ),
     "stump": lambda: cv.Tree(0).fit(LOANS.X, LOANS.y),
     "credit tree": lambda: cv.Tree(criterion="gini").fit(CREDIT.X, CREDIT.y, CREDIT.columns),
     "deep tree": lambda: cv.Tree(None, 1).fit(range(1100), np.arange(1100) % 2),

@@ -8,9 +8,19 @@ from matplotlib.colors import to_rgba_array
 from PIL import Image
 
 from cvteach.checks import reading
-from cvteach.widgets.shell import Axis, Explorer, Frame, Panel, Press, Scene, Yours, player, slider
+from cvteach.widgets.shell import (
+    Axis,
+    Explorer,
+    Frame,
+    LearnerFunction,
+    Panel,
+    Press,
+    Scene,
+    player,
+    slider,
+)
 from cvteach.widgets.shell.canvas import Canvas
-from cvteach.widgets.shell.picture import render
+from cvteach.widgets.shell.sheet import render
 from tests.widgets.driving import button, html
 
 FRAME = Frame("", Axis("x", 0, 1), Axis("y", 0, 1))
@@ -80,7 +90,7 @@ def test_controls_that_move_together_draw_once():
 
 
 def test_words_stay_text():
-    answer = Yours("f", lambda: "<img src=x>", reading.number)()
+    answer = LearnerFunction("f", lambda: "<img src=x>", reading.number)()
     scene = Scene(None, [[Panel(FRAME)]], "<i> **1 < 2**", [answer])
     page = html(Explorer("<u>?", lambda: scene, {}))
     assert "&lt;i&gt; <b>1 &lt; 2</b>" in page
@@ -90,11 +100,11 @@ def test_words_stay_text():
 
 def test_a_function_cannot_change_what_it_is_given():
     values = np.array([3.0, 1.0])
-    answer = Yours("f", lambda given: given.sort() or given[0], reading.number)(values)
+    answer = LearnerFunction("f", lambda given: given.sort() or given[0], reading.number)(values)
     assert (answer.value, values.tolist()) == (1, [3, 1])
 
 
 def test_a_near_miss_is_shown_with_enough_digits():
-    answer = Yours("f", lambda: 19.2482, reading.number)().beside(19.2311)
+    answer = LearnerFunction("f", lambda: 19.2482, reading.number)().beside(19.2311)
     assert "19.2482 where the reference gives 19.2311" in answer.note
     assert answer.is_problem

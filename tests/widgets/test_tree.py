@@ -8,11 +8,11 @@ import pytest
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import find
-from cvteach.plots.trees import REASONS
+from cvteach.plots.lettering import text_width
+from cvteach.plots.panel import Words
+from cvteach.plots.trees import REASONS, _boxes, diagram
 from cvteach.widgets import tree
-from cvteach.widgets.panels.diagram import diagram, page
-from cvteach.widgets.shell.lettering import text_width
-from cvteach.widgets.shell.panel import Words
+from cvteach.widgets.explorers.tree import DIAGRAM, page
 from tests.widgets.driving import button, learner_arguments, moved
 
 REFERENCES = {name: find(name).reference for name in learner_arguments("tree")}
@@ -66,13 +66,15 @@ def test_every_leaf_of_a_large_tree_is_on_some_page_and_no_words_overlap():
     pages = itertools.takewhile(min, (page(large, number) for number in itertools.count(1)))
     named = 0
     for shown in [page(large, 0), *pages]:
-        panel = diagram(large, shown, "", {})
+        panel = diagram(DIAGRAM, large, shown, {})
         texts = [mark for mark in panel.marks if isinstance(mark, Words)]
         named += sum(text.words in REASONS.values() for text in texts)
         for a, b in itertools.combinations(texts, 2):
-            across, up = abs(a.point - b.point) * (736, panel.frame.height)
+            across, up = abs(a.point - b.point)
             room = (text_width(a.words, a.font) + text_width(b.words, b.font)) / 2 - 2
             assert up >= 10 or across >= room, (a.words, b.words)
+        for box in _boxes(DIAGRAM, large, shown).values():
+            assert all(text_width(*line) <= box.width for line in box.lines), box.lines
     assert named == large.leaves > 100
 
 

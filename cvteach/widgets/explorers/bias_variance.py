@@ -7,19 +7,20 @@ import numpy as np
 from cvteach import datasets
 from cvteach.checks import reading
 from cvteach.core import BiasVariance
-from cvteach.plots.palette import CLASS_COLOURS, MUTED, TRUTH
+from cvteach.plots import curves
+from cvteach.plots.palette import MUTED
+from cvteach.plots.simulations import BIAS, VARIANCE, cloud
 from cvteach.widgets.data import POLYNOMIALS
 from cvteach.widgets.fast.simulations import bias_variance_by_degree
-from cvteach.widgets.panels import curves
 from cvteach.widgets.shell import (
     Axis,
     Explorer,
     Frame,
     Function,
+    LearnerFunction,
     Panel,
     Press,
     Scene,
-    Yours,
     choice,
     figure,
     slider,
@@ -27,14 +28,13 @@ from cvteach.widgets.shell import (
 
 REPEATS, DRAWN = 100, 12
 WILD = 3.0  # a variance at which the measured bias² is mostly the luck of the repeats
-VARIANCE, BIAS = CLASS_COLOURS[:2]  # one pale and one dark, so that they differ in grey too
 SHAPES = {"smooth": "smooth", "near-linear": "linear", "wiggly": "wiggly"}
 _CLOUD = Frame(
     f"Fits to {DRAWN} of {REPEATS} samples", Axis("x (simulated)", 0, 1), Axis("y", -2.1, 2.1)
 )
 _PARTS = Frame(
     "Error = noise + variance + bias²",
-    curves.level_axis(POLYNOMIALS),
+    POLYNOMIALS.axis,
     Axis("expected squared error", 0, 1.05),
 )
 
@@ -47,7 +47,7 @@ def bias_variance(*, bias_and_variance: Function | None = None) -> Explorer:
     True
     """
     read = reading.parts("a pair (bias_squared, variance)", reading.number, reading.number)
-    yours = Yours("bias_and_variance", bias_and_variance, read)
+    yours = LearnerFunction("bias_and_variance", bias_and_variance, read)
 
     @lru_cache(maxsize=1)
     def study(shape: str, noise: float, rows: int, sample: int) -> list[BiasVariance]:
@@ -61,7 +61,12 @@ def bias_variance(*, bias_and_variance: Function | None = None) -> Explorer:
         if answer.value is not None:
             curves.draw_diamonds(parts, level, result.noise + np.cumsum(answer.value[::-1]))
         answers = [answer.beside((result.bias_squared, result.variance))]
-        return Scene(result, [[_cloud_panel(result), parts]], _sentence(results, level), answers)
+        return Scene(
+            result,
+            [[cloud(_CLOUD, result, DRAWN, step=3), parts]],
+            _sentence(results, level),
+            answers,
+        )
 
     controls = {
         "level": POLYNOMIALS.slider(1),
@@ -71,18 +76,6 @@ def bias_variance(*, bias_and_variance: Function | None = None) -> Explorer:
         "sample": Press("New samples"),
     }
     return Explorer("Is the model wrong on average, or just unsteady?", scene, controls)
-
-
-def _cloud_panel(result: BiasVariance) -> Panel:
-    panel, every_third = Panel(_CLOUD), np.s_[::3]
-    x, truth = result.X[every_third, 0], result.truth[every_third]
-    fits = result.predictions[:, every_third]
-    mean = fits.mean(axis=0)
-    panel.band(x, truth, mean, BIAS, alpha=0.22)
-    panel.line(x, fits[:DRAWN], VARIANCE, label="one fit", width=1.1, alpha=0.7)
-    panel.line(x, mean, BIAS, label="average fit", width=2.4)
-    panel.line(x, truth, TRUTH, label=TRUTH.label, width=1.8)
-    return panel
 
 
 def _parts_panel(results: list[BiasVariance], level: int) -> Panel:

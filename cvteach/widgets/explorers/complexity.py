@@ -12,7 +12,8 @@ from cvteach.checks import reading
 from cvteach.core import Split, ValidationCurve
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Rows
-from cvteach.plots.palette import TRAIN, TRUTH, VALIDATION
+from cvteach.plots import curves
+from cvteach.plots.palette import TRUTH
 from cvteach.widgets.data import (
     MOST_SIMULATED_ROWS,
     POLYNOMIALS,
@@ -24,7 +25,6 @@ from cvteach.widgets.data import (
 from cvteach.widgets.fast.polynomials import row_counts, true_errors
 from cvteach.widgets.learner.errors import Curves, your_scorer, your_validation_curve
 from cvteach.widgets.learner.splits import your_holdouts
-from cvteach.widgets.panels import curves
 from cvteach.widgets.panels.fits import Fit, draw_fit, fit_frame
 from cvteach.widgets.shell import (
     Answer,
@@ -45,7 +45,7 @@ ROUNDING = 1e-15  # a fit through every row leaves this share of the error, whic
 _FIT_TITLE, _ERROR_TITLE = "The fit sees only the training rows", "Its error, on those and others"
 _SIMULATED_FRAMES = (
     Frame(_FIT_TITLE, Axis("x (simulated)", -0.02, 1.02), Axis("y", -2.4, 2.4)),
-    Frame(_ERROR_TITLE, curves.level_axis(POLYNOMIALS), Axis("mean squared error", 0.02, 3, True)),
+    Frame(_ERROR_TITLE, POLYNOMIALS.axis, Axis("mean squared error", 0.02, 3, True)),
 )
 
 
@@ -98,7 +98,7 @@ def complexity(
         if own is None:
             return _SIMULATED_FRAMES
         lowest = _validation_curve(family, own, core.holdout(len(own))).train_errors.min()
-        errors = Frame(_ERROR_TITLE, curves.level_axis(family), curves.error_axis(own, lowest))
+        errors = Frame(_ERROR_TITLE, family.axis, own.error_axis(lowest))
         return fit_frame(_FIT_TITLE, own), errors
 
     def scene(level: int, sample: int, rows: int = 0, noise: float = 0) -> Scene:
@@ -141,13 +141,11 @@ def _both_errors(data: Data, split: Split, fit: Fit, error: Function) -> tuple[f
 def _draw_errors(panel: Panel, study: _Study, level: int, yours: tuple[float, ...]) -> None:
     curve, levels = study.curve, study.curve.values
     panel.cursor(level)
-    curves.draw_yours(panel, levels, study.your_curves.value)
+    curves.draw_learners_curves(panel, levels, study.your_curves.value)
     curves.draw_diamonds(panel, level, yours)
-    panel.curve(levels, curve.train_errors, TRAIN, label=TRAIN.label)
-    panel.curve(levels, curve.errors, VALIDATION, label=VALIDATION.label)
+    curves.draw_errors(panel, levels, curve.train_errors, curve.errors)
     if study.true_errors is not None:
         panel.line(levels, study.true_errors, TRUTH, width=1.6)
-    curves.draw_lowest(panel, levels, curve.errors)
 
 
 def _sentence(curve: ValidationCurve, at: int, truth: Floats | None) -> str:

@@ -14,21 +14,21 @@ from cvteach.core import EstimateQuality, Polynomial, Split
 from cvteach.core.inputs import Floats
 from cvteach.core.scoring import standard_error
 from cvteach.datasets import Table
+from cvteach.plots import curves
 from cvteach.plots.palette import INK, LEARNER, MUTED, TRUTH, VALIDATION
 from cvteach.widgets.data import POLYNOMIALS
 from cvteach.widgets.fast.polynomials import polynomial_errors, true_errors
 from cvteach.widgets.fast.simulations import majority_quality, polynomial_quality
 from cvteach.widgets.learner.splits import your_folds
-from cvteach.widgets.panels import curves
 from cvteach.widgets.shell import (
     Axis,
     Explorer,
     Frame,
     Function,
+    LearnerFunction,
     Panel,
     Press,
     Scene,
-    Yours,
     choice,
     figure,
     slider,
@@ -52,7 +52,7 @@ MEASURES = {
 }
 _K = Axis("folds, K", 1.7, 47, log=True, ticks=((2, "2"), (5, "5"), (10, "10"), (ROWS, "n")))
 _CURVE_FRAMES = [
-    Frame(title, curves.level_axis(POLYNOMIALS), Axis(label, 0.06, 1.2, log=True), height=130)
+    Frame(title, POLYNOMIALS.axis, Axis(label, 0.06, 1.2, log=True), height=130)
     for title, label in zip(TRUTHS, ("mean squared error", "", ""), strict=True)
 ]
 
@@ -69,8 +69,10 @@ def estimate_quality(
     True
     """
     make_folds = your_folds(kfold_split, ROWS)
-    your_error = Yours("cv_error", cv_error, reading.number)
-    your_choice = Yours("one_standard_error_choice", one_standard_error_choice, _read_position)
+    your_error = LearnerFunction("cv_error", cv_error, reading.number)
+    your_choice = LearnerFunction(
+        "one_standard_error_choice", one_standard_error_choice, _read_position
+    )
 
     @lru_cache(maxsize=1)
     def samples(sample: int) -> tuple[list[Table], Floats, list[Floats]]:

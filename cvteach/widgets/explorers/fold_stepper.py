@@ -12,22 +12,22 @@ from cvteach.checks import reading
 from cvteach.core import CVResult, Polynomial, Ridge, fresh_copy, kfold, leave_one_out
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import Indices, Rows, whole_number
-from cvteach.plots.palette import INK, LEARNER, MUTED, VALIDATION
+from cvteach.plots.folds import draw_lanes
+from cvteach.plots.palette import INK, LEARNER, MUTED, PROBLEM, VALIDATION
 from cvteach.widgets.data import Data, Family
 from cvteach.widgets.learner.errors import your_scorer
 from cvteach.widgets.learner.splits import your_folds
 from cvteach.widgets.panels.fits import Fit, draw_fit, fit_frame, grid
-from cvteach.widgets.panels.strip import strip
 from cvteach.widgets.shell import (
     Answer,
     Axis,
     Explorer,
     Frame,
     Function,
+    LearnerFunction,
     Panel,
     Press,
     Scene,
-    Yours,
     counted,
     figure,
     player,
@@ -37,7 +37,7 @@ from cvteach.widgets.shell import (
 CARS = 47  # few enough to follow by eye, and a prime, so that every K leaves a remainder
 MOST_FOLDS = 1000
 LONG_SLIDER = 100  # with more values than this, K takes a whole line so that a hand can hit each
-OTHER_FITS = 5
+OTHER_FITS, MOST_LANES = 5, 10
 HEIGHT = 190
 
 
@@ -113,7 +113,7 @@ def fold_stepper(
         now = run(k, level, shuffle)
         current = min(fold, len(now.result.splits)) - 1
         rows = [
-            [strip(now.result.splits, n, current, now.never_validated)],
+            [_strip(now, current)],
             [_fit_panel(fits, data, now, current), _error_panel(errors, now, current)],
         ]
         return Scene(now.result, rows, _sentence(now.result, current), now.answers)
@@ -147,7 +147,7 @@ def _fold_counts(k: int | str, n: int) -> tuple[int, int]:
 
 
 def _leave_one_out_answers(
-    data: Data, model: Model, score: Yours[float], shortcut: Yours[float]
+    data: Data, model: Model, score: LearnerFunction[float], shortcut: LearnerFunction[float]
 ) -> list[Answer[float]]:
     if score.function is None and shortcut.function is None:
         return []
@@ -161,7 +161,7 @@ def _leave_one_out_answers(
 
 
 def _shortcut_answer(
-    data: Data, model: Model, reference: CVResult, shortcut: Yours[float]
+    data: Data, model: Model, reference: CVResult, shortcut: LearnerFunction[float]
 ) -> Answer[float]:
     fitted = data.fit(model, np.arange(len(data))).predict(data.X)
     # The formula read backwards: a held-out miss is the row's own miss over 1 − leverage.
@@ -171,6 +171,21 @@ def _shortcut_answer(
     with np.errstate(all="ignore"):
         expected = np.mean((own / (1 - leverage)) ** 2)
     return shortcut(data.y, fitted, leverage).beside(expected)
+
+
+def _strip(run: _Run, current: int) -> Panel:
+    """The lanes of the folds near the current one, with a cross on each row that has no turn."""
+    splits, n = run.result.splits, len(run.result.y)
+    lanes = min(len(splits), MOST_LANES)
+    first = min(current - current % lanes, len(splits) - lanes)
+    x, y = Axis("", -0.5, n - 0.5, ticks=()), Axis("fold", lanes - 0.5, -0.5, ticks=())
+    panel = Panel(Frame(f"What each fold does with the {n:,} rows", x, y, height=64))
+    draw_lanes(panel, n, splits[first : first + lanes], current - first)
+    panel.text(x.low, current - first, f"{current + 1} ▸", align="right", bold=True, size=10)
+    panel.dots(
+        run.never_validated, y.at(0.5), PROBLEM, label="never validated", marker="X", size=11
+    )
+    return panel
 
 
 def _fit_panel(frame: Frame, data: Data, run: _Run, current: int) -> Panel:

@@ -14,21 +14,20 @@ from cvteach.checks.engine.values import same
 from cvteach.core import Split
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import Array, Floats, Rows
-from cvteach.plots.palette import INK, PROBLEM, TRAIN, TRUTH, VALIDATION, Style
+from cvteach.plots.curves import draw_diamonds
+from cvteach.plots.palette import INK, PROBLEM, TRAIN, TRUTH, VALIDATION, Style, class_style
 from cvteach.widgets.data import FEWEST_ROWS, numeric, own_classes
 from cvteach.widgets.fast.selection import Selection, both_ways
-from cvteach.widgets.panels.classes import class_style, rate_axis
-from cvteach.widgets.panels.curves import draw_diamonds
 from cvteach.widgets.shell import (
     Answer,
     Axis,
     Explorer,
     Frame,
     Function,
+    LearnerFunction,
     Panel,
     Press,
     Scene,
-    Yours,
     counted,
     log_slider,
     slider,
@@ -86,7 +85,7 @@ def leakage(
     own_X = None if own is None else numeric(own.X)
     width = MOST_FEATURES if own_X is None else own_X.shape[1]
     most, truth = min(width, MOST_KEPT), None if own else datasets.noise().best_error
-    yours = Yours("pipeline_error", pipeline_error, reading.number)
+    yours = LearnerFunction("pipeline_error", pipeline_error, reading.number)
 
     @lru_cache(maxsize=1)
     def drawn(sample: int) -> tuple[Floats, Array]:
@@ -128,7 +127,9 @@ def leakage(
     return Explorer("How much does a leak flatter you?" if own else question, scene, controls)
 
 
-def _your_error(yours: Yours[float], leak: Leak, kept: int, model: Model | None) -> Answer[float]:
+def _your_error(
+    yours: LearnerFunction[float], leak: Leak, kept: int, model: Model | None
+) -> Answer[float]:
     classifier = core.NeighbourVote(1) if model is None else model
     steps = lambda: core.SelectBest(kept), lambda: core.fresh_copy(classifier)
     answer = yours(*steps, leak.X, leak.y, leak.splits).beside(leak.right)
@@ -164,7 +165,7 @@ def _chart(
     steps: list[int], curves: list[list[float]], kept: int, truth: float | None, yours: float | None
 ) -> Panel:
     across = Axis("features kept", 0.8, 1.3 * steps[-1], log=True, whole=True)
-    panel = Panel(Frame("The error reported", across, rate_axis(0.8), width=1.15))
+    panel = Panel(Frame("The error reported", across, Axis.of_rates(0.8), width=1.15))
     panel.cursor(kept)
     if truth is not None:
         panel.level(truth, TRUTH, label=TRUTH.label, linestyle=TRUTH.linestyle)

@@ -13,21 +13,21 @@ from cvteach.core import Diagnosis, LearningCurve, Split
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
 from cvteach.core.scoring import standard_error
+from cvteach.plots import curves
 from cvteach.plots.palette import INK, MUTED, TRAIN, TRUTH, VALIDATION
 from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, Family, own_problem, simulated
 from cvteach.widgets.fast.polynomials import is_quick, split_errors
 from cvteach.widgets.learner.errors import Curves, curves_reader, your_scorer
-from cvteach.widgets.panels import curves
 from cvteach.widgets.shell import (
     Answer,
     Axis,
     Explorer,
     Frame,
     Function,
+    LearnerFunction,
     Panel,
     Press,
     Scene,
-    Yours,
     figure,
     slider,
     toggle,
@@ -103,7 +103,7 @@ def learning_curves(
     most = (len(own) if own else MOST_SIMULATED_ROWS) * (FOLDS - 1) // FOLDS
     sizes, scale = _sizes(most), own.guessing_error if own else SIMULATED_SCALE
     your_curve = your_scorer("learning_curve", learning_curve, curves_reader(len(sizes)), own)
-    your_regime = Yours("diagnose", diagnose, _read_regime)
+    your_regime = LearnerFunction("diagnose", diagnose, _read_regime)
 
     @lru_cache(maxsize=1)
     def study(sample: int) -> _Study:
@@ -137,7 +137,7 @@ def learning_curves(
             if own is None:
                 panel.level(POPULATION.best_error, TRUTH, label="best possible", linestyle=":")
             panel.level(acceptable, INK, label="acceptable", linestyle="-.")
-            curves.draw_yours(panel, sizes, drawn[side].value)
+            curves.draw_learners_curves(panel, sizes, drawn[side].value)
             _draw_curves(panel, pair[side], pair[1 - side], rows)
             _name(panel, f"{family.name} {levels[side]}: {diagnoses[side].regime}")
         regimes = your_regime.run(lambda f: tuple(f(*three) for three in errors))

@@ -11,6 +11,7 @@ from cvteach import datasets
 from cvteach.core import Split, holdout
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
+from cvteach.plots import curves
 from cvteach.plots.palette import INK, TRUTH, VALIDATION
 from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, own_problem, simulated
 from cvteach.widgets.fast.polynomials import (
@@ -21,7 +22,6 @@ from cvteach.widgets.fast.polynomials import (
 )
 from cvteach.widgets.learner.errors import your_validation_curve
 from cvteach.widgets.learner.splits import your_holdouts
-from cvteach.widgets.panels import curves
 from cvteach.widgets.shell import (
     Axis,
     Explorer,
@@ -80,8 +80,8 @@ def split_lottery(
         errors = Axis("validation error", 0.07, 1.5, log=True)
         if own:
             lowest = split_errors(family, own, [holdout(len(own))], levels)[1].min()
-            errors = curves.error_axis(own, lowest)
-        x, votes = curves.level_axis(family), Axis("draws", 0, MOST_DRAWS + 1, whole=True)
+            errors = own.error_axis(lowest)
+        x, votes = family.axis, Axis("draws", 0, MOST_DRAWS + 1, whole=True)
         return (
             Frame("Each draw gives its own curve", x, errors, width=1.3),
             Frame(f"and chooses its own {family.name}", x, votes),

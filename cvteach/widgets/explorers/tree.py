@@ -12,15 +12,13 @@ from cvteach.core import Split, Tree
 from cvteach.core.inputs import Floats, Indices, Rows, as_matrix
 from cvteach.core.tree import Stop
 from cvteach.datasets.classes import TwoClasses
-from cvteach.plots.labels import clipped
-from cvteach.plots.palette import INK, MUTED, TRAIN, TRUTH, VALIDATION
-from cvteach.plots.trees import REASONS, Places
+from cvteach.plots.curves import draw_diamonds, draw_errors
+from cvteach.plots.palette import INK, MUTED, TRUTH
+from cvteach.plots.trees import REASONS, Places, diagram, layout, stops, tree_frame
+from cvteach.plots.words import clipped
 from cvteach.widgets.data import Data, numeric, own_classes
 from cvteach.widgets.fast.depths import DEPTHS, DepthCurves
-from cvteach.widgets.learner.tree import MOST_ROWS, YourTree
-from cvteach.widgets.panels.classes import rate_axis
-from cvteach.widgets.panels.curves import draw_diamonds, draw_lowest
-from cvteach.widgets.panels.diagram import diagram, page, path_to, stops
+from cvteach.widgets.learner.tree import MOST_ROWS, LearnerTreeFunctions
 from cvteach.widgets.panels.regions import regions, true_boundary
 from cvteach.widgets.shell import (
     Axis,
@@ -43,7 +41,7 @@ EXAMPLES = {
     "loans": "40 made-up loans",
     "credit": "4,039 real loans (Gini)",
 }
-_HEIGHT = 128
+DIAGRAM, _HEIGHT = tree_frame("The tree", 736, 196), 128
 _JITTER = 0.55  # XOR's rows sit on four points, so they are drawn spread around them
 
 
@@ -132,7 +130,7 @@ def tree(
         )
     own = own_classes(X, y)
     own = own and own.complete()
-    yours = YourTree(node_mistakes, error_reduction, should_stop, best_split, grow_tree)
+    yours = LearnerTreeFunctions(node_mistakes, error_reduction, should_stop, best_split, grow_tree)
 
     @lru_cache(maxsize=len(EXAMPLES))
     def study(name: str, sample: int) -> _Study:
@@ -164,7 +162,9 @@ def tree(
             frame, points, boundary = now.plane
             left = regions(frame, cut, points, now.data.y, boundary, work.grown)
         lower = [left, _errors_chart(growth, now.data, work.train_error)]
-        rows = [[diagram(cut, shown, _rules(cut, sample), work.agreed)], lower]
+        upper = diagram(DIAGRAM, cut, shown, work.agreed)
+        upper.text(DIAGRAM.x.high, -12, _rules(cut, sample), MUTED, size=10, align="right")
+        rows = [[upper], lower]
         sentence = _sentence(growth) + _whereabouts(cut, shown) + now.data.remark
         return Scene(growth, rows, sentence, work.answers)
 
@@ -199,6 +199,31 @@ def _controls(example: str | None) -> dict[str, Control]:
     return controls | {"sample": sample, "branch": branch}
 
 
+def page(tree: Tree, number: int) -> Places:
+    """The nodes on one page: the top of the tree, then each folded branch in turn, and round."""
+    pages: list[Places] = []
+    waiting = [0]
+    while waiting and len(pages) <= number:
+        pages.append(shown := layout(tree, DIAGRAM, waiting.pop()))
+        for position in sorted(shown, key=shown.__getitem__, reverse=True):
+            children = tree.nodes[position].children
+            hidden = [child for child in children if child not in shown]
+            waiting += [position] if children and len(hidden) == len(children) else hidden
+    return pages[number % len(pages)]
+
+
+def _path_to(tree: Tree, position: int) -> list[str]:
+    """The answers that lead from the root to a node."""
+    path = []
+    for above in reversed(range(position)):
+        node = tree.nodes[above]
+        if node.question is not None and position in node.children:
+            answer = tree.branches(node, digits=4)[node.children.index(position)]
+            path.append(f"{tree.columns[node.question.column]} {answer}")
+            position = above
+    return path[::-1]
+
+
 def _rules(tree: Tree, sample: int) -> str:
     reduction, cost = tree.min_error_reduction, tree.leaf_cost
     rules = [f"depth ≥ {tree.max_depth}", f"rows ≤ {tree.min_node_size}"]
@@ -221,17 +246,15 @@ def _stops_chart(tree: Tree) -> Panel:
 
 def _errors_chart(growth: Growth, data: Data, yours: float | None) -> Panel:
     depths = Axis.counting("max depth", DEPTHS[0], DEPTHS[-1])
-    errors = rate_axis(round(min(1, max(0.2, 1.5 * data.guessing_error)), 2))
+    errors = Axis.of_rates(round(min(1, max(0.2, 1.5 * data.guessing_error)), 2))
     panel = Panel(Frame("Its error, at every depth", depths, errors, height=_HEIGHT))
     depth = growth.tree.max_depth or 0
     panel.cursor(depth)
     if yours is not None:
         draw_diamonds(panel, depth, yours)
-    panel.curve(DEPTHS, growth.train_errors, TRAIN, label=TRAIN.label)
-    panel.curve(DEPTHS, growth.errors, VALIDATION, label="cross-validation")
+    draw_errors(panel, DEPTHS, growth.train_errors, growth.errors, "cross-validation")
     if growth.true_errors is not None:
         panel.line(DEPTHS, growth.true_errors, TRUTH, label=TRUTH.label, width=1.6)
-    draw_lowest(panel, DEPTHS, growth.errors)
     return panel
 
 
@@ -258,5 +281,5 @@ def _sentence(growth: Growth) -> str:
 
 def _whereabouts(tree: Tree, shown: Places) -> str:
     if min(shown):
-        return f" **Shown is the branch where** {', '.join(path_to(tree, min(shown)))}."
+        return f" **Shown is the branch where** {', '.join(_path_to(tree, min(shown)))}."
     return " Next branch unfolds the rest, one at a time." * (len(shown) < len(tree.nodes))

@@ -13,6 +13,7 @@ from cvteach.core.display import short
 from cvteach.core.estimator import Model, Params, check_parameter_names, with_params
 from cvteach.core.inputs import Array, Floats, Rows, take
 from cvteach.core.search.spaces import as_grid, grid_points
+from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.palette import INK, MUTED, TEST, TRUTH, VALIDATION
 from cvteach.widgets.data import FEWEST_ROWS, Data, numeric, own_classes
 from cvteach.widgets.fast.contest import (
@@ -23,18 +24,16 @@ from cvteach.widgets.fast.contest import (
     hold_contest,
     true_errors,
 )
-from cvteach.widgets.panels.classes import rate_axis
-from cvteach.widgets.panels.curves import draw_diamonds
 from cvteach.widgets.shell import (
     Answer,
     Axis,
     Explorer,
     Frame,
     Function,
+    LearnerFunction,
     Panel,
     Press,
     Scene,
-    Yours,
     counted,
     slider,
 )
@@ -93,7 +92,7 @@ def winners_curse(
     own, points = _problem(X, y, model, grid)
     most = len(points) or (own.X.shape[1] if own else MOST_CANDIDATES)
     make = (lambda number: with_params(model, points[number])) if points else OneColumn
-    yours = Yours("nested_cv_error", nested_cv_error, reading.number)
+    yours = LearnerFunction("nested_cv_error", nested_cv_error, reading.number)
 
     @lru_cache(maxsize=1)
     def drawn(sample: int) -> tuple[Floats, Floats]:
@@ -123,8 +122,8 @@ def winners_curse(
         title = "As you try more" if own else f"On average, over {SAMPLES} samples"
         entries = Axis("candidate", -0.02 * most, 1.02 * most + 0.5, whole=True)
         return (
-            Frame("Every candidate, on this sample", entries, rate_axis(top), width=1.2),
-            Frame(title, counts, rate_axis(top)),
+            Frame("Every candidate, on this sample", entries, Axis.of_rates(top), width=1.2),
+            Frame(title, counts, Axis.of_rates(top)),
         )
 
     def scene(candidates: int, rows: int, sample: int, signal: float = 0) -> Scene:

@@ -8,7 +8,7 @@ from cvteach.checks.engine.exercise import Wrong
 from cvteach.core import Split
 from cvteach.core.inputs import Floats
 from cvteach.widgets.data import Data, Family
-from cvteach.widgets.shell import Answer, Function, Yours, counted
+from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
 
 T = TypeVar("T")
 
@@ -17,10 +17,12 @@ Curves = tuple[Floats, Floats]  # training errors, validation errors
 
 def your_scorer(
     name: str, function: Function | None, read: Callable[[Any], T], data: Data | None
-) -> Yours[T]:
+) -> LearnerFunction[T]:
     """A function that the lessons write for squared error, which means nothing on classes."""
     has_classes = data is not None and data.has_classes
-    return Yours(name, function, read, "y holds classes, which have no squared error" * has_classes)
+    return LearnerFunction(
+        name, function, read, "y holds classes, which have no squared error" * has_classes
+    )
 
 
 def curves_reader(count: int) -> Callable[[Any], Curves]:

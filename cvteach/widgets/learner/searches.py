@@ -19,7 +19,7 @@ from cvteach.checks.lessons.search.random_draws import RANDOM_SEARCH
 from cvteach.checks.lessons.search.winner import read_winner
 from cvteach.checks.lessons.search.zoom import COARSE_TO_FINE
 from cvteach.core.inputs import Floats
-from cvteach.widgets.shell import Answer, Function, Yours, figure, reference_of
+from cvteach.widgets.shell import Answer, Function, LearnerFunction, figure, reference_of
 from cvteach.widgets.surfaces import Knob, Point, Surface, params_at
 
 SEARCHES = {
@@ -103,8 +103,10 @@ def your_searches(
     functions: Mapping[str, Function | None], sample_log_uniform: Function | None
 ) -> Callable[[Course, Mapping[str, Run]], tuple[dict[str, Run], list[Answer[Any]]]]:
     """A learner's functions, to be run on a course beside the references' runs."""
-    searches = {key: Yours(SEARCHES[key].name, functions[key], read_winner) for key in SEARCHES}
-    sampler = Yours("sample_log_uniform", sample_log_uniform, reading.numbers)
+    searches = {
+        key: LearnerFunction(SEARCHES[key].name, functions[key], read_winner) for key in SEARCHES
+    }
+    sampler = LearnerFunction("sample_log_uniform", sample_log_uniform, reading.numbers)
 
     def run(course: Course, ours: Mapping[str, Run]) -> tuple[dict[str, Run], list[Answer[Any]]]:
         sampled = sampler.run(

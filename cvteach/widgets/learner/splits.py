@@ -11,14 +11,14 @@ from cvteach.checks.engine.exercise import Wrong
 from cvteach.checks.engine.wording import listed, rows_are
 from cvteach.core import Split, holdout, kfold, leave_one_out
 from cvteach.core.inputs import Indices
-from cvteach.widgets.shell import Answer, Function, Yours, counted
+from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
 
 Splitting = tuple[Sequence[Split], Answer[list[Split]]]  # the splits to use, and whose they are
 
 
 def your_holdouts(function: Function | None) -> Callable[[int, float, Sequence[Any]], Splitting]:
     """One holdout of n rows for each seed, from a learner's `holdout_split` or the library."""
-    yours = Yours("holdout_split", function, reading.split)
+    yours = LearnerFunction("holdout_split", function, reading.split)
 
     def holdouts(n: int, fraction: float, seeds: Sequence[Any]) -> Splitting:
         rngs = [np.random.default_rng(seed) for seed in seeds]
@@ -34,7 +34,7 @@ def your_holdouts(function: Function | None) -> Callable[[int, float, Sequence[A
 
 def your_folds(function: Function | None, n: int) -> Callable[[int, int], Splitting]:
     """Folds of `n` rows for a k and a seed, from a learner's `kfold_split` or the library."""
-    yours = Yours("kfold_split", function, partial(_read_folds, n=n))
+    yours = LearnerFunction("kfold_split", function, partial(_read_folds, n=n))
 
     def folds(k: int, seed: int) -> Splitting:
         answer = yours(n, k, np.random.default_rng(seed))

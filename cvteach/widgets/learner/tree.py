@@ -19,7 +19,7 @@ from cvteach.checks.lessons.trees.stopping import SHOULD_STOP
 from cvteach.core import Tree
 from cvteach.core.inputs import Array, Floats, Indices
 from cvteach.core.tree import Node, error_reduction, should_stop
-from cvteach.widgets.shell import Answer, Function, Yours, counted, reference_of
+from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted, reference_of
 
 MOST_ROWS = 200  # to grow on: a first best_split tries every threshold on every row
 EXERCISES = (NODE_MISTAKES, ERROR_REDUCTION, SHOULD_STOP, BEST_SPLIT, GROW_TREE)
@@ -41,11 +41,11 @@ class Work:
     train_error: float | None
 
 
-class YourTree:
+class LearnerTreeFunctions:
     """A learner's functions, or None, in the order of `EXERCISES`.
 
     >>> full = Tree(max_depth=1, min_node_size=0).fit([1, 2], ["no", "yes"])
-    >>> yours = YourTree(lambda labels: 0, None, None, None, None)
+    >>> yours = LearnerTreeFunctions(lambda labels: 0, None, None, None, None)
     >>> yours.work(full, full, [0, 1, 2], lambda: (np.array([[1], [2]]), np.arange(2))).agreed
     {0: False, 1: True, 2: True}
     """
@@ -53,7 +53,8 @@ class YourTree:
     def __init__(self, *functions: Function | None) -> None:
         pairs = zip(EXERCISES, functions, strict=True)
         self._yours = [
-            Yours(each.name, function, each.read or reading.number) for each, function in pairs
+            LearnerFunction(each.name, function, each.read or reading.number)
+            for each, function in pairs
         ]
         # The sliders change only where a tree ends, so no set of rows need be split twice.
         self._split = lru_cache(_REMEMBERED_SPLITS)(_Rows.checked_split)
@@ -156,7 +157,9 @@ def _mistakes_of(node: Nested, X: Floats, y: Indices) -> int:
     return sum(_mistakes_of(node[s], X[r], y[r]) for s, r in (("left", left), ("right", ~left)))
 
 
-def _on_nodes(yours: Yours[Any], trials: Iterator[Trial], agreed: dict[int, bool]) -> Answer[Any]:
+def _on_nodes(
+    yours: LearnerFunction[Any], trials: Iterator[Trial], agreed: dict[int, bool]
+) -> Answer[Any]:
     """Try a function at each node, and add to `agreed` whether it was right there."""
     answer = yours.run(lambda f: [(at, f(*arguments), right) for at, arguments, right in trials])
     if answer.value is None:

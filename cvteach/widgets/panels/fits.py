@@ -5,7 +5,6 @@ prediction, so that a perfect model would put them all on the diagonal.
 """
 
 from dataclasses import dataclass
-from textwrap import shorten
 from typing import Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats
 from cvteach.core.scoring import predict
 from cvteach.plots.palette import INK, PROBLEM, TRAIN, VALIDATION
+from cvteach.plots.words import clipped
 from cvteach.widgets.data import Data
 from cvteach.widgets.shell import Axis, Frame, Panel
 
@@ -49,16 +49,16 @@ def fit_frame(title: str, data: Data, height: int = 230) -> Frame:
     """Axes that hold all of `data`."""
     if data.has_classes:
         names = np.unique(data.y)
-        ticks = tuple(enumerate(_brief(name, 5) for name in names[:MOST_NAMED_CLASSES]))
+        ticks = tuple(enumerate(clipped(name, 5) for name in names[:MOST_NAMED_CLASSES]))
         x, y = (
             Axis(f"{which} class", -0.6, len(names) - 0.4, ticks=ticks)
             for which in ("predicted", "actual")
         )
         return Frame(title, x, y, height=height)
-    y = Axis.around(_brief(data.y_name), data.y, margin=0.12)
+    y = Axis.around(clipped(data.y_name, 30), data.y, margin=0.12)
     if data.x is None:
         return Frame(title, Axis(f"predicted {y.label}", y.low, y.high), y, height=height)
-    return Frame(title, Axis.around(_brief(data.x_name), data.x, 0.03), y, height=height)
+    return Frame(title, Axis.around(clipped(data.x_name, 30), data.x, 0.03), y, height=height)
 
 
 def draw_fit(panel: Panel, data: Data, split: Split, fit: Fit, label: str) -> None:
@@ -91,8 +91,3 @@ def _heights(data: Data, values: Floats) -> Floats:
     """Numbers as they are, and classes as their places in sorted order."""
     heights = np.searchsorted(np.unique(data.y), values) if data.has_classes else values
     return heights.astype(float)
-
-
-def _brief(name: object, width: int = 30) -> str:
-    words = shorten(str(name), 1000)
-    return words if len(words) <= width else words[: width - 1] + "…"

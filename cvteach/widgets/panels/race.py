@@ -9,12 +9,13 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from cvteach.core.inputs import Floats
 from cvteach.core.progress import progress
-from cvteach.plots.labels import clipped
+from cvteach.plots.curves import draw_diamonds
+from cvteach.plots.lettering import Pixels
 from cvteach.plots.palette import INK, MUTED, PROBLEM, TRUTH, Style
+from cvteach.plots.scores import draw_best_so_far
+from cvteach.plots.words import clipped
 from cvteach.widgets.learner.searches import Run
-from cvteach.widgets.panels.curves import draw_diamonds
 from cvteach.widgets.shell import Axis, Frame, Panel, figure
-from cvteach.widgets.shell.lettering import Pixels
 from cvteach.widgets.surfaces import Point, Surface
 
 HAND = Style(INK, "o", "-", "by hand")
@@ -146,8 +147,7 @@ def best_so_far(terrain: Terrain, runs: Mapping[Style, Run], budget: int) -> Pan
     panel = Panel(Frame("Best so far", Axis.counting("tries", 1, budget), errors, 1.65, _LOWER))
     for look, run in runs.items():
         tries, best = np.arange(len(run.errors)) + 1, np.minimum.accumulate(run.errors)
-        steps = tries.repeat(2)[1:], best.repeat(2)[:-1]
-        panel.line(*steps, look, label=look.label, width=1.6, flag=False)
+        draw_best_so_far(panel, run.errors, look, look.label)
         panel.dots(tries[-1:], best[-1:], look, label=look.label)
         panel.flag(tries[-1:], best[-1:])
     return panel

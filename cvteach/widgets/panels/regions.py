@@ -8,10 +8,9 @@ import numpy as np
 from cvteach.core import Tree
 from cvteach.core.inputs import Floats
 from cvteach.datasets.classes import TwoClasses
-from cvteach.plots.labels import clipped
-from cvteach.plots.palette import CLASS_COLOURS, INK, LEARNER, TRUTH
+from cvteach.plots.palette import CLASS_COLOURS, INK, LEARNER, TRUTH, class_style
+from cvteach.plots.words import clipped
 from cvteach.widgets.learner.tree import Nested
-from cvteach.widgets.panels.classes import class_style
 from cvteach.widgets.shell import Frame, Panel
 
 Box = list[float]  # left, bottom, right, top
@@ -55,12 +54,12 @@ def regions(
     labels, boxes = map(np.array, zip(*_leaves(as_nested(tree), whole), strict=True))
     for position in np.unique(labels):
         left, bottom, right, top = boxes[labels == position].T
-        panel.boxes((left, right), (bottom, top), class_style(position, ""), alpha=0.18)
+        panel.boxes((left, right), (bottom, top), class_style(position), alpha=0.18)
     panel.segments(*_edges(boxes), INK, alpha=0.45, width=0.8)
     for position, label in enumerate(tree.classes_):
         name = f"class {clipped(label, 12)}" if position < len(CLASS_COLOURS) else ""
         across, up = X[y == label].T
-        panel.dots(across, up, class_style(position, ""), label=name, size=4.5)
+        panel.dots(across, up, class_style(position), label=name, size=4.5)
     if boundary is not None:
         panel.dots(boundary[0], boundary[1], TRUTH, size=2)
     if yours is not None:

@@ -1,6 +1,8 @@
 """The shell that all explorers share. An explorer is a function from settings to a `Scene`."""
 
-from cvteach.widgets.shell.axis import Axis
+from cvteach.plots.axis import Axis
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import counted, figure
 from cvteach.widgets.shell.controls import (
     Control,
     Press,
@@ -11,9 +13,7 @@ from cvteach.widgets.shell.controls import (
     toggle,
 )
 from cvteach.widgets.shell.explorer import Explorer, Scene
-from cvteach.widgets.shell.learner import Answer, Function, Yours, reference_of
-from cvteach.widgets.shell.panel import Frame, Panel
-from cvteach.widgets.shell.words import counted, figure
+from cvteach.widgets.shell.learner import Answer, Function, LearnerFunction, reference_of
 
 __all__ = [
     "Answer",
@@ -22,10 +22,10 @@ __all__ = [
     "Explorer",
     "Frame",
     "Function",
+    "LearnerFunction",
     "Panel",
     "Press",
     "Scene",
-    "Yours",
     "choice",
     "counted",
     "figure",

@@ -8,44 +8,33 @@ Lengths are CSS pixels, measured from the bottom left corner.
 """
 
 import struct
-from dataclasses import dataclass
+import zlib
 from functools import cache
-from typing import Any, Literal
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
-from isal import isal_zlib
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform
-from numpy.typing import NDArray
 
-from cvteach.widgets.shell.lettering import DENSITY, Font, Pixels, lettering
+from cvteach.plots.lettering import DENSITY, Font, Pixels, lettering
+from cvteach.plots.panel import Align, Pen, Points
+
+# isal compresses several times as fast, but has no wheels for some platforms, browsers among them.
+# Its level 0 does compress, and is the one whose bytes do not vary from run to run.
+_ZLIB, _LEVEL = (import_module("isal.isal_zlib"), 0) if find_spec("isal") else (zlib, 1)
 
 PAPER = "#ffffff"
-
-Points = NDArray[np.float64]
-Align = Literal["left", "centre", "right"]
 
 _BAND = 32  # rows encoded at a time: few enough to stay in the processor's cache
 _TO_DEVICE = Affine2D().scale(DENSITY).frozen()
 _DASHES = {"--": (3.5, 2.0), ":": (1.0, 1.8), "-.": (4.5, 1.6, 1.0, 1.6)}
 _SHARE_TO_THE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
-
-
-@dataclass(frozen=True)
-class Pen:
-    """How a line, a marker or a filled shape looks."""
-
-    colour: str
-    alpha: float = 1.0
-    width: float = 1.0
-    linestyle: str = "-"
-    marker: str = "o"
-    size: float = 6.0
-    hollow: bool = False
 
 
 class Canvas:
@@ -101,9 +90,7 @@ class Canvas:
     def png(self) -> bytes:
         """Encode without row filters: choosing them is most of the time that Pillow takes."""
         height, width, _ = self.pixels.shape
-        # Level 0 does compress. At higher levels the bytes vary with where the compressor lies
-        # in memory, so the same picture would now and then be a different file.
-        deflate, packed = isal_zlib.compressobj(0), []
+        deflate, packed = _ZLIB.compressobj(_LEVEL), []
         band = np.zeros((_BAND, 1 + 4 * width), np.uint8)  # each row opens with its filter type, 0
         for top in range(0, height, _BAND):
             rows = band[: height - top]
@@ -112,7 +99,7 @@ class Canvas:
         header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)  # 8-bit RGBA
         chunks = [b"IHDR" + header, b"".join([b"IDAT", *packed, deflate.flush()]), b"IEND"]
         return b"\x89PNG\r\n\x1a\n" + b"".join(
-            struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk))
+            struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", _ZLIB.crc32(chunk))
             for chunk in chunks
         )
 

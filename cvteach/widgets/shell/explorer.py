@@ -13,10 +13,10 @@ from typing import Any
 import ipywidgets
 
 from cvteach.plots.palette import LEARNER, PROBLEM
+from cvteach.plots.panel import Panel
 from cvteach.widgets.shell.controls import Control, Press
 from cvteach.widgets.shell.learner import Answer
-from cvteach.widgets.shell.panel import Panel
-from cvteach.widgets.shell.picture import WIDTH, render
+from cvteach.widgets.shell.sheet import WIDTH, render
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from cvteach.checks.engine.running import attempt, settle
 from cvteach.checks.engine.values import copied, same
 from cvteach.checks.engine.watchdog import Stopped
 from cvteach.checks.engine.wording import listed, show
-from cvteach.widgets.shell.words import figure
+from cvteach.plots.words import figure
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -58,14 +58,14 @@ class Answer(Generic[T]):
         )
 
 
-class Yours(Generic[T]):
+class LearnerFunction(Generic[T]):
     """A learner's function, or None. `read`, from `checks.reading`, puts its result in one form.
 
     It is called with copies of its arguments, so that it cannot change the explorer's data.
     An `excuse` says why it does not apply here, and is not called at all.
 
     >>> from cvteach.checks import reading
-    >>> Yours("double", lambda x: 2 * x, reading.number)(4).value
+    >>> LearnerFunction("double", lambda x: 2 * x, reading.number)(4).value
     8.0
     """
 

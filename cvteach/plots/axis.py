@@ -1,6 +1,7 @@
 """An axis: its range, its ticks, and where on it a value falls."""
 
 from dataclasses import dataclass
+from math import exp
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 _FAR = 100.0  # axis lengths; beyond this a value is merely "off the chart"
+_WIDE_RANGE = 200
 _TINY = np.finfo(float).tiny
 
 
@@ -29,12 +31,39 @@ class Axis:
     ticks: tuple[tuple[float, str], ...] | None = None
 
     @classmethod
-    def around(cls, label: str, values: ArrayLike, margin: float = 0.05) -> Self:
-        """The axis that holds every value, with a margin at each end."""
-        numbers = np.asarray(values, dtype=float)
-        low, high = float(numbers.min()), float(numbers.max())
-        room = margin * (high - low) or abs(high) / 2 or 1.0
-        return cls(label, low - room, high + room)
+    def around(
+        cls,
+        label: str,
+        values: ArrayLike,
+        margin: float = 0.05,
+        *,
+        log: bool = False,
+        whole: bool = False,
+    ) -> Self:
+        """The axis that holds every known value, with a margin at each end."""
+        numbers = np.log(values) if log else np.asarray(values, dtype=float)
+        low, high = float(np.nanmin(numbers)), float(np.nanmax(numbers))
+        room = margin * (high - low) if high > low else abs(high) / 2 or 1.0
+        ends = (exp(low - room), exp(high + room)) if log else (low - room, high + room)
+        return cls(label, *ends, log, whole)
+
+    @classmethod
+    def of_errors(cls, label: str, errors: NDArray[np.float64], *others: ArrayLike) -> Self:
+        """Logarithmic where a few huge `errors` would flatten the rest. `others` may fall off."""
+        every = np.hstack([errors, *others])
+        if not 0 < _WIDE_RANGE * errors.min() < errors.max():
+            return cls.around(label, every)
+        return cls.around(label, every[every >= errors.min() / 100], log=True)
+
+    @classmethod
+    def of_rates(cls, top: float) -> Self:
+        """Percentages from just below 0, so that a line along 0 shows, up to `top`.
+
+        >>> [words for _, words in Axis.of_rates(0.25).marks()]
+        ['0%', '10%', '20%']
+        """
+        tenths = [tenth for tenth in range(0, 11, 1 + (top > 0.75)) if tenth / 10 <= top]
+        return cls("error", -0.03 * top, top, ticks=tuple((t / 10, f"{10 * t}%") for t in tenths))
 
     @classmethod
     def counting(cls, label: str, first: int, last: int) -> Self:
@@ -48,6 +77,11 @@ class Axis:
             numbers, (low, high) = np.log(np.maximum(numbers, _TINY)), np.log([low, high])
         share: NDArray[np.float64] = (numbers - low) / (high - low)
         return np.minimum(np.maximum(share, -_FAR), _FAR)
+
+    def at(self, share: float) -> float:
+        """The value at this position."""
+        low, high = self.low, self.high
+        return float(low * (high / low) ** share if self.log else low + (high - low) * share)
 
     def marks(self, most: int = 7) -> tuple[tuple[float, str], ...]:
         """About `most` ticks or fewer, as (value, words)."""

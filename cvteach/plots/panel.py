@@ -1,28 +1,42 @@
-"""A panel: two axes and the marks that an explorer puts on them, in the data's own units.
+"""A panel: two axes and the marks on them, in the data's own units.
 
-A panel only takes notes. Nothing is drawn until `picture.render` is given it.
+A panel only takes notes. `on_axes.put` draws it with matplotlib, and an explorer on its canvas.
 """
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from cvteach.plots.axis import Axis
+from cvteach.plots.lettering import Font, Pixels
 from cvteach.plots.palette import INK, MUTED, Style
-from cvteach.widgets.shell.axis import Axis
-from cvteach.widgets.shell.canvas import Align, Pen, Points
-from cvteach.widgets.shell.lettering import Font, Pixels
 
-MOST_DOTS = 1500  # more than this is a blot, so an even share of them is drawn
+_MOST_MARKERS = 40  # on one curve
 
+Points = NDArray[np.float64]
+Align = Literal["left", "centre", "right"]
 Look = Style | str  # a style from the palette, or a plain colour
 Kind = Literal["stroke", "stamp", "fill"]
 
 
 @dataclass(frozen=True)
+class Pen:
+    """How a line, a marker or a filled shape looks."""
+
+    colour: str
+    alpha: float = 1.0
+    width: float = 1.0
+    linestyle: str = "-"
+    marker: str = "o"
+    size: float = 6.0
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
 class Shape:
-    """Points to join, stamp or fill. Like all marks, in shares of the panel's width and height."""
+    """Points to join, stamp or fill. A NaN parts one line or polygon from the next."""
 
     kind: Kind
     points: Points
@@ -88,7 +102,7 @@ class Panel:
         if linestyle is None:
             linestyle = "-" if isinstance(look, str) else look.linestyle
         pen = Pen(_colour(look), alpha, width, linestyle)
-        curves = self._place(x, np.atleast_2d(np.asarray(y, dtype=float)))
+        curves = _points(x, np.atleast_2d(np.asarray(y, dtype=float)))
         self.marks += [Shape("stroke", curve, pen, label) for curve in curves]
         if flag:
             self._flag_exits(curves, pen.colour)
@@ -108,12 +122,12 @@ class Panel:
         """A marker at each point."""
         marker = marker or ("o" if isinstance(look, str) else look.marker or "o")
         pen = Pen(_colour(look), alpha, 1.4, marker=marker, size=size, hollow=hollow)
-        self.marks.append(Shape("stamp", _thinned(self._place(x, y).reshape(-1, 2)), pen, label))
+        self.marks.append(Shape("stamp", _points(x, y).reshape(-1, 2), pen, label))
 
     def curve(self, x: ArrayLike, y: ArrayLike, look: Look, *, label: str = "") -> None:
-        """A line with the style's marker at each point."""
+        """A line with the style's marker at each point, if they are few."""
         self.line(x, y, look, label=label)
-        if isinstance(look, str) or look.marker:
+        if np.size(x) <= _MOST_MARKERS:
             self.dots(x, y, look, label=label, size=5.5)
 
     def segments(
@@ -129,7 +143,7 @@ class Panel:
     ) -> None:
         """Straight lines from each (x, y) of `start` to its partner in `end`."""
         pen = Pen(_colour(look), alpha, width, linestyle)
-        self.marks.append(Shape("stroke", self._pieces(start, end), pen, label))
+        self.marks.append(Shape("stroke", _pieces(start, end), pen, label))
 
     def level(self, y: float, look: Look, *, label: str = "", linestyle: str = "--") -> None:
         """A line across the panel at height `y`."""
@@ -152,7 +166,7 @@ class Panel:
         alpha: float = 0.18,
     ) -> None:
         """Shade between two curves."""
-        outline = np.concatenate([self._place(x, low), self._place(x, high)[::-1]])
+        outline = np.concatenate([_points(x, low), _points(x, high)[::-1]])
         self.marks.append(Shape("fill", outline, Pen(_colour(look), alpha), label))
 
     def boxes(
@@ -165,8 +179,16 @@ class Panel:
         alpha: float = 1.0,
     ) -> None:
         """Filled rectangles, from x = (lefts, rights) and y = (bottoms, tops)."""
-        corners = self._pieces((x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1]))
+        corners = _pieces((x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1]))
         self.marks.append(Shape("fill", corners, Pen(_colour(look), alpha), label))
+
+    def outlines(self, x: tuple[Any, Any], y: tuple[Any, Any], look: Look, **style: Any) -> None:
+        """The sides of `boxes`, as `segments`."""
+        (left, right), (bottom, top) = x, y
+        starts = [left, right, right, left], [bottom, bottom, top, top]
+        self.segments(
+            starts, ([right, right, left, left], [bottom, top, top, bottom]), look, **style
+        )
 
     def bars(
         self, x: ArrayLike, heights: ArrayLike, width: float, look: Look, **style: Any
@@ -178,7 +200,7 @@ class Panel:
 
     def flag(self, x: ArrayLike, y: ArrayLike) -> None:
         """An arrow at the edge for each of these points that is off the chart."""
-        self._flag_exits(self._place(x, y).reshape(-1, 1, 2), MUTED)
+        self._flag_exits(_points(x, y).reshape(-1, 1, 2), MUTED)
 
     def cells(self, colours: Pixels) -> None:
         """Cover the panel with a grid of opaque RGBA bytes, whose first row is the lowest."""
@@ -199,39 +221,47 @@ class Panel:
     ) -> None:
         """One line of words."""
         font = Font(_colour(look), size, bold, backed)
-        self.marks.append(Words(self._place(x, y), words, font, align, shift))
-
-    def _place(self, x: ArrayLike, y: ArrayLike) -> Points:
-        across, up = self.frame.x.position(x), self.frame.y.position(y)
-        points = np.empty((*np.broadcast(across, up).shape, 2))
-        points[..., 0], points[..., 1] = across, up
-        return points
-
-    def _pieces(self, *corners: tuple[ArrayLike, ArrayLike]) -> Points:
-        """One path of many small pieces, each through `corners` and ended by a NaN."""
-        placed = [self._place(x, y).reshape(-1, 2) for x, y in corners]
-        pieces = np.full((np.broadcast(*placed).shape[0], len(corners) + 1, 2), np.nan)
-        for corner, points in enumerate(placed):
-            pieces[:, corner] = points
-        return _thinned(pieces).reshape(-1, 2)
+        self.marks.append(Words(_points(x, y), words, font, align, shift))
 
     def _flag_exits(self, curves: Points, colour: str) -> None:
         """Point an arrow off the chart at the start of each stretch that a curve spends there."""
-        if not ((curves < 0) | (curves > 1)).any():
+        across, up, height = self.frame.x, self.frame.y, self.frame.height
+        low, high = np.sort([(across.low, up.low), (across.high, up.high)], axis=0)
+        if not ((curves < low) | (curves > high)).any():
             return
-        inset = np.array([0.015, 5 / self.frame.height])
-        x, y = curves[..., 0], curves[..., 1]
+        inset = np.sort(
+            [(across.at(0.015), up.at(5 / height)), (across.at(0.985), up.at(1 - 5 / height))],
+            axis=0,
+        )
+        x, y = across.position(curves[..., 0]), up.position(curves[..., 1])
         for marker, outside in {"^": y > 1, "v": y < 0, ">": x > 1, "<": x < 0}.items():
             outside[:, 1:] &= ~outside[:, :-1]
             if outside.any():
-                arrows = curves[outside].clip(inset, 1 - inset)
                 pen = Pen(colour, marker=marker, size=8)
-                self.marks.append(Shape("stamp", _thinned(arrows), pen, "off the chart"))
+                self.marks.append(
+                    Shape("stamp", curves[outside].clip(*inset), pen, "off the chart")
+                )
 
 
 def _colour(look: Look) -> str:
     return look if isinstance(look, str) else look.colour
 
 
-def _thinned(items: Points) -> Points:
-    return items[:: 1 + len(items) // MOST_DOTS]
+def _points(x: ArrayLike, y: ArrayLike) -> Points:
+    points = np.empty((*np.broadcast(x, y).shape, 2))
+    points[..., 0], points[..., 1] = x, y
+    return points
+
+
+def _pieces(*corners: tuple[ArrayLike, ArrayLike]) -> Points:
+    """One path of many small pieces, each through `corners` and ended by a NaN."""
+    placed = [_points(x, y).reshape(-1, 2) for x, y in corners]
+    pieces = np.full((np.broadcast(*placed).shape[0], len(corners) + 1, 2), np.nan)
+    for corner, points in enumerate(placed):
+        pieces[:, corner] = points
+    return thinned(pieces).reshape(-1, 2)
+
+
+def thinned(items: Points, most: int = 1500) -> Points:
+    """An even share of so many marks that they would be a blot."""
+    return items[:: 1 + len(items) // most]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cvteach.plots.lettering import DENSITY, Font, Pixels, text_width
 from cvteach.plots.palette import INK
-from cvteach.widgets.shell.canvas import Canvas, Pen, Points
-from cvteach.widgets.shell.lettering import DENSITY, Font, Pixels, text_width
-from cvteach.widgets.shell.panel import Cells, Frame, Kind, Panel, Shape, Words
+from cvteach.plots.panel import Cells, Frame, Kind, Panel, Pen, Points, Shape, Words, thinned
+from cvteach.widgets.shell.canvas import Canvas
 
 WIDTH = 760  # fits JupyterLab's notebook column on a 1280-pixel screen, beside the file browser
 
@@ -34,20 +34,23 @@ Key = tuple[tuple[Kind, Pen], ...]  # the first pen of each kind that drew under
 Legend = tuple[tuple[str, Key], ...]
 
 
-class _Box(NamedTuple):
+class _Area(NamedTuple):
     left: float
     bottom: float
     width: float
     height: float
 
-    def locate(self, shares: Points) -> Points:
-        return shares * (self.width, self.height) + (self.left, self.bottom)
+    def locate(self, frame: Frame, points: Points) -> Points:
+        placed = np.empty(points.shape)
+        placed[..., 0] = frame.x.position(points[..., 0]) * self.width + self.left
+        placed[..., 1] = frame.y.position(points[..., 1]) * self.height + self.bottom
+        return placed
 
 
 def render(rows: Sequence[Sequence[Panel]]) -> bytes:
     """The PNG of these panels.
 
-    >>> from cvteach.widgets.shell import Axis
+    >>> from cvteach.plots.axis import Axis
     >>> render([[Panel(Frame("Empty", Axis("x", 0, 1), Axis("y", 0, 1)))]])[1:4]
     b'PNG'
     """
@@ -62,9 +65,9 @@ def render(rows: Sequence[Sequence[Panel]]) -> bytes:
         return canvas.png()
 
 
-def _layout(frames: Frames, floor: int) -> tuple[list[_Box], int]:
+def _layout(frames: Frames, floor: int) -> tuple[list[_Area], int]:
     """Each frame's plotting area, in reading order, and the height of the sheet."""
-    boxes: list[_Box] = []
+    boxes: list[_Area] = []
     for row in reversed(frames):
         floor += _GAP + max(
             _TICKS * (frame.x.ticks != ()) + _LABEL * bool(frame.x.label) for frame in row
@@ -72,7 +75,9 @@ def _layout(frames: Frames, floor: int) -> tuple[list[_Box], int]:
         edges = np.cumsum([0, *(frame.width for frame in row)])
         edges = (edges * WIDTH / edges[-1]).round()
         boxes[:0] = [
-            _Box(left + _margin(frame), floor, right - left - _margin(frame) - _RIGHT, frame.height)
+            _Area(
+                left + _margin(frame), floor, right - left - _margin(frame) - _RIGHT, frame.height
+            )
             for frame, left, right in zip(row, edges, edges[1:], strict=False)
         ]
         floor += _TITLE + max(frame.height for frame in row)
@@ -86,7 +91,7 @@ def _margin(frame: Frame) -> int:
 
 
 @lru_cache(maxsize=3)
-def _backdrop(frames: Frames, legend: Legend) -> tuple[Pixels, list[_Box]]:
+def _backdrop(frames: Frames, legend: Legend) -> tuple[Pixels, list[_Area]]:
     """All that holds still while a slider moves, and where on it each panel's marks go."""
     keys = dict(legend)
     lines = _wrapped(list(keys))
@@ -101,7 +106,7 @@ def _backdrop(frames: Frames, legend: Legend) -> tuple[Pixels, list[_Box]]:
     return canvas.pixels, boxes
 
 
-def _draw_frame(canvas: Canvas, frame: Frame, box: _Box) -> None:
+def _draw_frame(canvas: Canvas, frame: Frame, box: _Area) -> None:
     left, bottom, width, height = box
     canvas.write(left - 1, bottom + height + 12, frame.title, _HEADING, "left")
     canvas.write(left + width / 2, bottom - _TICKS - _LABEL / 2, frame.x.label, _PLAIN)
@@ -122,14 +127,16 @@ def _draw_frame(canvas: Canvas, frame: Frame, box: _Box) -> None:
         canvas.stroke(np.array([[left, bottom], [left + width, bottom]]), _RULE)
 
 
-def _draw_marks(canvas: Canvas, panel: Panel, box: _Box) -> None:
+def _draw_marks(canvas: Canvas, panel: Panel, box: _Area) -> None:
     canvas.clip(box)
     for mark in panel.marks:
         match mark:
             case Shape():
-                _draw_shape(canvas, mark.kind, box.locate(mark.points), mark.pen)
+                points = thinned(mark.points) if mark.kind == "stamp" else mark.points
+                if len(points):
+                    _draw_shape(canvas, mark.kind, box.locate(panel.frame, points), mark.pen)
             case Words():
-                x, y = box.locate(mark.point) + mark.shift
+                x, y = box.locate(panel.frame, mark.point) + mark.shift
                 canvas.write(x, y, mark.words, mark.font, mark.align)
             case Cells():
                 canvas.paste(box, mark.colours)

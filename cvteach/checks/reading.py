@@ -8,15 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvteach.checks.engine.common_mistakes import WRONG_SHAPE
+from cvteach.checks.engine.crashes import FLOAT_INDICES
 from cvteach.checks.engine.exercise import Mistake, Wrong
 from cvteach.checks.engine.wording import show
 from cvteach.core import Split
 
-FLOAT_INDICES = Mistake(
-    "float-indices",
-    "Row numbers are not integers",
-    "numpy cannot index with floats. Joining an array to an empty list `[]` can make them.",
-)
 MASK_FOR_INDICES = Mistake(
     "mask-for-indices",
     "Returned a mask in place of row numbers",

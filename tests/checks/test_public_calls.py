@@ -26,7 +26,8 @@ def work_folder(tmp_path, monkeypatch):
 
 
 def test_importing_cvteach_loads_nothing_heavier_than_numpy():
-    heavy = "{'matplotlib', 'pandas', 'sklearn', 'IPython', 'ipywidgets', 'cvteach.checks'}"
+    heavy = {"matplotlib", "pandas", "sklearn", "IPython", "ipywidgets"}
+    heavy |= {"cvteach.checks", "cvteach.reference"}
     code = f"import sys, cvteach; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 

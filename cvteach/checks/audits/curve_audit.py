@@ -8,13 +8,14 @@ import numpy as np
 
 from cvteach.checks import reading
 from cvteach.checks.audits import fit_audit
-from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values, squared_error
+from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values
 from cvteach.checks.audits.recording import MISMATCHED_Y, Fit, Smoother
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.exercise import Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import rows, show
+from cvteach.reference import mean_squared_error
 
 Curves = tuple[Values, Values]
 
@@ -78,7 +79,7 @@ class Trained:
     def on(cls, rows: Any, X: Values, y: Values, degree: float = 1) -> "Trained":
         return cls(rows, Smoother(degree).fit(X[rows], y[rows]).predict(X))
 
-    def error(self, y: Values, scored: Any, loss: Loss = squared_error) -> Any:
+    def error(self, y: Values, scored: Any, loss: Loss = mean_squared_error) -> Any:
         return loss(y[scored], self.predicted[scored])
 
 
@@ -120,7 +121,7 @@ def compare_curves(call: Call, actual: Curves, models: Sequence[Sequence[Trained
     y, train, validation = call["y"], call["train"], call["validation"]
     everything = np.arange(len(y))
 
-    def curve(scored: Any, loss: Loss = squared_error, truth: Any = y) -> Any:
+    def curve(scored: Any, loss: Loss = mean_squared_error, truth: Any = y) -> Any:
         """`scored` is some rows, or a function of the rows that a model was fitted on."""
         pick = scored if callable(scored) else lambda own: scored
         return [np.mean([m.error(truth, pick(m.rows), loss) for m in point]) for point in models]

@@ -16,6 +16,7 @@ from cvteach.checks.audits.fit_audit import (
 )
 from cvteach.checks.engine.exercise import Mistake
 from cvteach.core import Split
+from cvteach.reference import mean_squared_error
 
 Values = NDArray[np.float64]
 Loss = Callable[[Values, Values], Any]
@@ -147,17 +148,12 @@ WRONG_MEANS: list[tuple[Mistake, Callable[[Values, Values, int], Any]]] = [
 ]
 
 
-def squared_error(y: Values, predicted: Values) -> float:
-    """The right loss, without the library's input checks."""
-    return float(np.mean((y - predicted) ** 2))
-
-
 def fold_errors(
     make_model: Callable[[], Any],
     X: Values,
     y: Values,
     splits: Iterable[Split],
-    loss: Loss = squared_error,
+    loss: Loss = mean_squared_error,
     scored: Callable[[Split], Any] = lambda split: split.validation,
 ) -> Values:
     """Each fold's error, with room to put a wrong loss or the wrong rows in."""
@@ -188,7 +184,7 @@ def wrong_estimates(splits_of: Callable[..., Sequence[Split]]) -> list[Mistake]:
     return [
         *(imitate(mistake, mean, loss=loss) for mistake, loss in WRONG_LOSSES),
         *(imitate(mistake, combine) for mistake, combine in WRONG_MEANS),
-        imitate(TRUNCATED, mean, loss=lambda y, p: squared_error(y, p.astype(y.dtype))),
+        imitate(TRUNCATED, mean, loss=lambda y, p: mean_squared_error(y, p.astype(y.dtype))),
         imitate(SCORED_ALL_ROWS, mean, scored=lambda split: slice(None)),
         imitate(SCORED_TRAINING_ROWS, mean, scored=lambda split: split.train),
     ]

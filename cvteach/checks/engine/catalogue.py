@@ -6,13 +6,13 @@ import pkgutil
 from collections.abc import Iterable
 from functools import cache
 
-from cvteach.checks import lessons
 from cvteach.checks.engine.exercise import Exercise, Lesson
 
 
 @cache
 def all_lessons() -> tuple[Lesson, ...]:
     """The lessons in teaching order."""
+    lessons = importlib.import_module("cvteach.checks.lessons")  # they are built on the engine
     modules = pkgutil.iter_modules(lessons.__path__, f"{lessons.__name__}.")
     found: list[Lesson] = [importlib.import_module(module.name).LESSON for module in modules]
     return tuple(sorted(found, key=lambda lesson: lesson.name))

@@ -3,8 +3,12 @@
 import re
 
 from cvteach.checks.engine.exercise import Mistake
-from cvteach.checks.reading import FLOAT_INDICES
 
+FLOAT_INDICES = Mistake(
+    "float-indices",
+    "Row numbers are not integers",
+    "numpy cannot index with floats. Joining an array to an empty list `[]` can make them.",
+)
 CARET = Mistake("caret-for-power", "Wrote ^ for a power", "In Python a power is written `**`.")
 FLOAT_COUNT = Mistake(
     "float-for-count",

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import error_formulas as formulas
-from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values, squared_error
+from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
 from cvteach.checks.audits.recording import Smoother, small_table
 from cvteach.checks.engine.call import Call, matches_reference
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Lesson, Mistake
 from cvteach.checks.lessons.validation.loss import CENTRED, WRONG_FORMULAS
+from cvteach.reference import mean_squared_error
 
 # loocv_error and loocv_predictions
 
@@ -64,14 +65,13 @@ def _judge_loocv(call: Call) -> None:
         judge_cross_validation(call, core.leave_one_out(len(y)))
 
 
-def _held_out(make_model: Answer, X: Values, y: Values, *, by_value: bool = False) -> Values:
-    keys = y if by_value else np.arange(len(y))
-    models = (make_model().fit(X[keys != key], y[keys != key]) for key in keys)
+def _left_out_by_value(make_model: Answer, X: Values, y: Values) -> Values:
+    models = (make_model().fit(X[y != value], y[y != value]) for value in y)
     return np.array([model.predict(X[[row]])[0] for row, model in enumerate(models)])
 
 
-def _scored_by(loss: Loss, *, by_value: bool = False) -> Answer:
-    return lambda make_model, X, y: loss(y, _held_out(make_model, X, y, by_value=by_value))
+def _scored_by(loss: Loss, predict: Answer = reference.loocv_predictions) -> Answer:
+    return lambda make_model, X, y: loss(y, predict(make_model, X, y))
 
 
 def _first_row(make_model: Answer, X: Values, y: Values) -> Values:
@@ -89,19 +89,21 @@ LOOCV_ERROR = Exercise(
     contract="For each row, fit a new model on all the other rows and predict that one. Return the "
     "mean of the n squared errors.",
     cases=_loocv_cases,
-    reference=_scored_by(squared_error),
+    reference=reference.loocv_error,
     judge=_judge_loocv,
     read=reading.number,
     mistakes=[
-        DROPPED_BY_VALUE.made_by(_scored_by(squared_error, by_value=True)),
+        DROPPED_BY_VALUE.made_by(_scored_by(mean_squared_error, _left_out_by_value)),
         *(mistake.made_by(_scored_by(loss)) for mistake, loss in WRONG_LOSSES),
         CENTRED.made_by(_scored_by(lambda y, p: np.var(y - p))),
-        formulas.TRUNCATED.made_by(_scored_by(lambda y, p: squared_error(y, p.astype(y.dtype)))),
+        formulas.TRUNCATED.made_by(
+            _scored_by(lambda y, p: mean_squared_error(y, p.astype(y.dtype)))
+        ),
         formulas.TRUNCATED.made_by(_scored_by(lambda y, p: ((y - p) ** 2).astype(y.dtype).mean())),
         formulas.NOT_AVERAGED.made_by(_scored_by(lambda y, p: (y - p)[:, None] ** 2)),
         WRONG_TARGET.made_by(_scored_by(lambda y, p: np.mean((y[0] - p) ** 2))),
         WRONG_TARGET.made_by(_scored_by(lambda y, p: np.mean(_off_diagonal(y, p) ** 2))),
-        WRONG_PREDICTION.made_by(lambda make, X, y: squared_error(y, _first_row(make, X, y))),
+        WRONG_PREDICTION.made_by(_scored_by(mean_squared_error, _first_row)),
         *formulas.wrong_estimates(lambda y: core.leave_one_out(len(y))),
     ],
     hints=(
@@ -120,11 +122,11 @@ LOOCV_PREDICTIONS = Exercise(
     contract="Return a flat array of n numbers: for each row, the prediction of a new model fitted "
     "on all the other rows.",
     cases=_loocv_cases,
-    reference=_held_out,
+    reference=reference.loocv_predictions,
     judge=_judge_loocv,
     read=reading.numbers,
     mistakes=[
-        DROPPED_BY_VALUE.made_by(lambda *data: _held_out(*data, by_value=True)),
+        DROPPED_BY_VALUE.made_by(_left_out_by_value),
         WRONG_PREDICTION.made_by(_first_row),
         formulas.TRUNCATED.made_by(_scored_by(lambda y, p: p.astype(y.dtype))),
         NOT_STORED.made_by(_scored_by(lambda y, p: np.append(np.zeros(len(y) - 1), p[-1]))),
@@ -132,7 +134,7 @@ LOOCV_PREDICTIONS = Exercise(
         NOT_STORED.made_by(_scored_by(lambda y, p: p[-1:])),
         RESIDUALS.made_by(_scored_by(np.subtract)),
         RESIDUALS.made_by(_scored_by(lambda y, p: (y - p) ** 2)),
-        RESIDUALS.made_by(_scored_by(squared_error)),
+        RESIDUALS.made_by(_scored_by(mean_squared_error)),
     ],
     hints=(
         "One fault lets a model know too much, and the other gives it too little.",
@@ -227,7 +229,7 @@ LEVERAGES = Exercise(
     contract="Return the diagonal of the hat matrix A (AᵀA)⁻¹ Aᵀ, where A is `design`: one number "
     "for each row.",
     cases=_design_cases,
-    reference=lambda design: np.diag(_hat(design)),
+    reference=reference.leverages,
     read=reading.numbers,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_LEVERAGES],
     hints=(
@@ -289,7 +291,7 @@ def _corrected(loss: Loss) -> Answer:
 
 
 _WRONG_SHORTCUTS: list[tuple[Mistake, Answer]] = [
-    (LEVERAGE_IGNORED, lambda y, f, h: squared_error(y, f)),
+    (LEVERAGE_IGNORED, lambda y, f, h: mean_squared_error(y, f)),
     (CORRECTION_NOT_SQUARED, lambda y, f, h: np.mean((y - f) ** 2 / (1 - h))),
     (CORRECTION_NOT_SQUARED, lambda y, f, h: np.mean((y - f) ** 2 / (1 - h**2))),
     (CORRECTION_NOT_SQUARED, lambda y, f, h: np.mean((y - f) / (1 - h) ** 2)),
@@ -300,9 +302,9 @@ _WRONG_SHORTCUTS: list[tuple[Mistake, Answer]] = [
     (WRONG_CORRECTION, lambda y, f, h: np.mean(((y - f) * (1 + h)) ** 2)),
     (WRONG_CORRECTION, lambda y, f, h: np.mean(((y - f) * h) ** 2)),
     (WRONG_CORRECTION, lambda y, f, h: np.mean(((y - f) / (1 - h**2)) ** 2)),
-    (MEAN_LEVERAGE, lambda y, f, h: squared_error(y, f) / (1 - h.mean()) ** 2),
+    (MEAN_LEVERAGE, lambda y, f, h: mean_squared_error(y, f) / (1 - h.mean()) ** 2),
     (formulas.ADDED, lambda y, f, h: np.mean(((y + f) / (1 - h)) ** 2)),
-    (DIVIDED_TOTALS, lambda y, f, h: squared_error(y, f) / np.mean((1 - h) ** 2)),
+    (DIVIDED_TOTALS, lambda y, f, h: mean_squared_error(y, f) / np.mean((1 - h) ** 2)),
     (BRACKETS, lambda y, f, h: np.mean((y - f / (1 - h)) ** 2)),
     (BRACKETS, lambda y, f, h: np.mean((y - f - h) ** 2)),
     (formulas.BROADCAST, lambda y, f, h: np.mean(((y - f) / (1 - h[:, None])) ** 2)),
@@ -314,7 +316,7 @@ LOOCV_SHORTCUT = Exercise(
     name="loocv_shortcut",
     contract="Divide each residual by 1 minus its row's leverage. Return the mean of the squares.",
     cases=_shortcut_cases,
-    reference=_corrected(squared_error),
+    reference=reference.loocv_shortcut,
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_SHORTCUTS],
     hints=(

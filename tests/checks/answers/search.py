@@ -479,3 +479,25 @@ def close_errors_as_ties(evaluate, grid):
         if error < lowest and not np.isclose(error, lowest):
             best, lowest = params, error
     return best, lowest
+
+
+@wrong("fair_search", "tie-compares-dicts")
+def fair_pairs(error_on, candidates, make_folds):
+    folds = make_folds()
+    return min((error_on(params, folds), params) for params in candidates)[::-1]
+
+
+@wrong("coarse_to_fine", "tie-compares-dicts")
+def zoom_pairs(evaluate, ranges, points, rounds):
+    seen, current = [], dict(ranges)
+    for _ in range(rounds):
+        grid = {name: np.linspace(*ends, points) for name, ends in current.items()}
+        tried = [
+            dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
+        ]
+        seen += [(evaluate(params), params) for params in tried]
+        error, best = min(seen)
+        for name, (low, high) in ranges.items():
+            step = grid[name][1] - grid[name][0]
+            current[name] = max(low, best[name] - step), min(high, best[name] + step)
+    return best, error

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import error_formulas as formulas
 from cvteach.checks.audits.error_formulas import Loss, Values
@@ -59,11 +60,11 @@ ONE_POINT = Mistake(
 
 
 def _bias_squared(predictions: Values, truth: Values) -> float:
-    return formulas.squared_error(truth, predictions.mean(axis=0))
+    return reference.bias_and_variance(predictions, truth)[0]
 
 
 def _variance(predictions: Values, truth: Values) -> float:
-    return float(predictions.var(axis=0).mean())
+    return reference.bias_and_variance(predictions, truth)[1]
 
 
 _WRONG_BIASES: list[tuple[Mistake, Loss]] = [
@@ -157,7 +158,7 @@ BIAS_AND_VARIANCE = Exercise(
     contract="Return two numbers, (bias_squared, variance), each worked out at every point (a "
     "column of `predictions`) and then averaged over the points.",
     cases=_cases,
-    reference=lambda p, truth: (_bias_squared(p, truth), _variance(p, truth)),
+    reference=reference.bias_and_variance,
     read=reading.parts("a pair (bias_squared, variance)", reading.number, reading.number),
     mistakes=list(_mistakes()),
     hints=(

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks.audits import curve_audit, fit_audit
 from cvteach.checks.audits.curve_audit import Curves, Trained
-from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
 from cvteach.checks.audits.split_audit import NO_SHUFFLE, repeated
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.wording import listed, rows
 from cvteach.checks.lessons.validation.holdout import ROW_LEFT_OUT, WITH_REPLACEMENT
 
@@ -65,12 +64,6 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield case(14, [2, 3, 4, 6], np.array([9, 2, 12, 5, 7, 0, 13]), np.array([3, 10, 1, 8]))
     yield case(10, [4], *core.holdout(10, 0.3, seed=rng))
     yield case(_SHUFFLE_ROWS, [5, 12, 20, 40], *core.holdout(_SHUFFLE_ROWS, 1 / 3, seed=rng))
-
-
-def _curves(make_model: Answer, sizes: Sequence[int], X: Values, y: Values, *rest: Any) -> Curves:
-    train, validation, rng = rest
-    curve = core.learning_curve(make_model, sizes, X, y, [(train, validation)], seed=rng)
-    return curve.train_errors, curve.errors
 
 
 def _record(call: Call, **replacements: Any) -> tuple[Curves, list[Fit]]:
@@ -171,7 +164,7 @@ LEARNING_CURVE = Exercise(
     "Return (train_errors, validation_errors): its mean squared errors on those rows and on "
     "`validation`.",
     cases=_cases,
-    reference=_curves,
+    reference=reference.learning_curve,
     judge=_judge,
     read=curve_audit.read_curves,
     hints=(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, matches_reference
@@ -140,7 +140,7 @@ DIAGNOSE = Exercise(
     contract='Return "high bias" if the training error is above `acceptable`, otherwise '
     '"high variance" if the validation error is, otherwise "ok".',
     cases=_diagnose_cases,
-    reference=lambda *errors: core.diagnose(*errors).regime,
+    reference=reference.diagnose,
     judge=_judge_diagnosis,
     read=_read_regime,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_DIAGNOSES],
@@ -239,10 +239,6 @@ def _by_start(holds: Answer, sizes: Any) -> Any:
     return np.array([holds(start) for start in range(len(sizes))])
 
 
-def _break_even(sizes: Any, simple: Any, flexible: Any) -> Any:
-    return _first(np.asarray(sizes), _lasting(np.less(flexible, simple)))
-
-
 def _judge_break_even(call: Call) -> None:
     actual, expected = call.run(), call.expected()
     if actual != expected:
@@ -261,26 +257,26 @@ _WRONG_SIZES: list[tuple[Mistake, Answer]] = [
     (ACROSS_SIZES, lambda n, s, f: _first(n, _by_start(lambda i: all(f[i] < s[i:]), n))),
     (ACROSS_SIZES, lambda n, s, f: _first(n, _by_start(lambda i: max(f[i:]) < min(s[i:]), n))),
     (ACROSS_SIZES, lambda n, s, f: _first(n, _by_start(lambda i: sum(f[i:]) < sum(s[i:]), n))),
-    (END_SKIPPED, lambda n, s, f: _break_even(n[1:], s[1:], f[1:])),
+    (END_SKIPPED, lambda n, s, f: reference.break_even_size(n[1:], s[1:], f[1:])),
     (END_SKIPPED, lambda n, s, f: _first(n[:-1], _lasting(f < s)[:-1])),
-    (END_SKIPPED, lambda n, s, f: _break_even(n[:-1], s[:-1], f[:-1])),
+    (END_SKIPPED, lambda n, s, f: reference.break_even_size(n[:-1], s[:-1], f[:-1])),
     (LAST_LEAD, lambda n, s, f: n[-1] if f[-1] < s[-1] else None),
     (FIRST_SIZE_ONLY, lambda n, s, f: n[0] if all(f < s) else None),
     (FIRST_SIZE_ONLY, lambda n, s, f: n[0] if f[0] < s[0] else None),
     (ANY_LEAD, lambda n, s, f: n[0] if any(f < s) else None),
     (TIE_AS_LEAD, lambda n, s, f: _first(n, _lasting(f <= s))),
-    (common.MAXIMISED, lambda n, s, f: _break_even(n, f, s)),
+    (common.MAXIMISED, lambda n, s, f: reference.break_even_size(n, f, s)),
     (common.MAXIMISED, lambda n, s, f: _first(n, f > s)),
-    (POSITION_FOR_SIZE, lambda n, s, f: _break_even(np.arange(len(n)), s, f)),
+    (POSITION_FOR_SIZE, lambda n, s, f: reference.break_even_size(np.arange(len(n)), s, f)),
     (POSITION_FOR_SIZE, lambda n, s, f: _first(np.arange(len(n)), f < s)),
     (LAST_BEHIND, lambda n, s, f: _first(n[::-1], (f >= s)[::-1])),
-    (LAST_BEHIND, lambda n, s, f: _break_even(np.roll(n, 1), s, f)),
+    (LAST_BEHIND, lambda n, s, f: reference.break_even_size(np.roll(n, 1), s, f)),
     (LAST_BEHIND, lambda n, s, f: _first(n, _lasting(np.append((f < s)[1:], True)))),
     (LAST_LEAD, lambda n, s, f: _first(n[::-1], (f < s)[::-1])),
-    (NEVER_AHEAD, lambda n, s, f: _break_even(n, s, f) or n[0]),
-    (NEVER_AHEAD, lambda n, s, f: _break_even(n, s, f) or n[-1]),
-    (NEVER_AHEAD, lambda n, s, f: _break_even(n, s, f) or 0),
-    (NEVER_AHEAD, lambda n, s, f: _break_even(n, s, f) or -1),
+    (NEVER_AHEAD, lambda n, s, f: reference.break_even_size(n, s, f) or n[0]),
+    (NEVER_AHEAD, lambda n, s, f: reference.break_even_size(n, s, f) or n[-1]),
+    (NEVER_AHEAD, lambda n, s, f: reference.break_even_size(n, s, f) or 0),
+    (NEVER_AHEAD, lambda n, s, f: reference.break_even_size(n, s, f) or -1),
     (ALWAYS_NONE, lambda n, s, f: None),
 ]
 
@@ -289,7 +285,7 @@ BREAK_EVEN_SIZE = Exercise(
     contract="Return the smallest size from which the flexible model's error is strictly lower, at "
     "that size and at every larger one. Return None if there is no such size.",
     cases=_break_even_cases,
-    reference=_break_even,
+    reference=reference.break_even_size,
     judge=_judge_break_even,
     read=lambda value: None if value is None else reading.whole_number(value),
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_SIZES],

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import curve_audit
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import ROUNDED
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 
@@ -75,10 +76,6 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
         }
 
 
-def _predictions(make_model: Answer, draw_sample: Answer, points: Values, repeats: int) -> Values:
-    return np.array([make_model().fit(*draw_sample()).predict(points) for _ in range(repeats)])
-
-
 def _read_table(value: Any) -> Values:
     wanted = "a table of numbers, with a row for each fit,"
     found = reading.items(np.asarray(value) if hasattr(value, "columns") else value, wanted)
@@ -137,7 +134,7 @@ REPEATED_PREDICTIONS = Exercise(
     contract="`repeats` times, fit a new model to a new sample and predict at `points`. Return a "
     "table with a row for each fit and a column for each point.",
     cases=_cases,
-    reference=_predictions,
+    reference=reference.repeated_predictions,
     judge=_judge,
     read=_read_table,
     hints=(

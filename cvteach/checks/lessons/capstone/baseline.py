@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import WRONG_DIVISOR
 from cvteach.checks.audits.fit_audit import SCORED_TRAINING_ROWS
@@ -14,6 +15,7 @@ from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
 from cvteach.checks.lessons.leakage.rates import COUNTED
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR, NOT_THE_MAJORITY, Labels
 from cvteach.checks.lessons.validation.final_exam import FIT_ON_TEST
+from cvteach.reference import majority_error
 
 _PEEKED = replace(FIT_ON_TEST, advice="Even this model learns. Whose labels may it count?")
 _OTHER_CLASS = replace(NOT_THE_MAJORITY, advice="Which label of `y_train` has the highest count?")
@@ -42,15 +44,6 @@ def _ranked(labels: Labels) -> Any:
     return classes[np.argsort(counts)]
 
 
-def majority_error(y_train: Labels, y_test: Labels) -> float:
-    """The share of `y_test` that is not the commonest label of `y_train`.
-
-    >>> majority_error(np.array([1, 1, 0]), np.array([1, 0, 0, 0]))
-    0.75
-    """
-    return float(np.mean(y_test != _ranked(y_train)[-1]))
-
-
 _WRONG: list[tuple[Mistake, Answer]] = [
     (_PEEKED, lambda a, b: majority_error(b, b)),
     (_PEEKED, lambda a, b: majority_error(np.concatenate([a, b]), b)),
@@ -71,7 +64,7 @@ MAJORITY_ERROR = Exercise(
     name="majority_error",
     contract="Return the share of `y_test` that differs from the commonest label of `y_train`.",
     cases=_cases,
-    reference=majority_error,
+    reference=reference.majority_error,
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG],
     hints=(

@@ -1,18 +1,17 @@
 """`choose_and_commit`: the whole procedure, judged on its method and never on its luck."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core, datasets
+from cvteach import core, datasets, reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.capstone.stand_ins import NAMES, judge_method, stand_ins
@@ -61,21 +60,6 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     }
 
 
-def _reference(
-    candidates: Mapping[str, Any], X: Any, y: Array, development: Any, test: Any, commit: Answer
-) -> float:
-    known = X[development], y[development]
-    folds = core.stratified_kfold(known[1], 5)
-    errors = {
-        name: core.cross_validate(model, *known, folds, loss=core.misclassification).error
-        for name, model in candidates.items()
-    }
-    winner = min(errors, key=errors.__getitem__)
-    model = core.fresh_copy(candidates[winner]).fit(*known)
-    commit(model, errors[winner])
-    return core.misclassification(y[test], model.predict(X[test]))
-
-
 def _judge(call: Call) -> None:
     judge_method(call)
     commitment, _, result = run_watched(call, stand_ins(call, lambda name, rows: _RATES[name]))
@@ -110,7 +94,7 @@ CHOOSE_AND_COMMIT = Exercise(
     contract="Choose a candidate and estimate its error from the development rows alone. Call "
     "`commit(model, estimate)` once, then return that fitted model's error rate on the test rows.",
     cases=_cases,
-    reference=_reference,
+    reference=reference.choose_and_commit,
     judge=_judge,
     hints=(
         "Begin with `X[development]` and `y[development]`, and use only those until you commit.",

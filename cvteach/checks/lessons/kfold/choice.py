@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.engine.common_mistakes import (
@@ -101,10 +101,6 @@ def _limit(errors: Values, spreads: Values, multiple: float = 1) -> Any:
     return errors.min() + multiple * spreads[errors.argmin()]
 
 
-def _choice(errors: Values, spreads: Values) -> int:
-    return core.one_standard_error(errors, spreads)
-
-
 def _walk_back(errors: Values, spreads: Values) -> int:
     over = np.flatnonzero(errors[: errors.argmin()] > _limit(errors, spreads))
     return int(over[-1]) + 1 if over.size else 0
@@ -146,10 +142,10 @@ _WRONG_CHOICES: list[tuple[Mistake, Callable[[Values, Values], Any]]] = [
     (STOPPED_AT_BUMP, _walk_back),
     (NEAREST_LIMIT, _worst_within),
     (NEAREST_LIMIT, lambda e, s: np.abs(e - _limit(e, s)).argmin()),
-    (VALUE_FOR_POSITION, lambda e, s: e[_choice(e, s)]),
-    (OFF_BY_ONE, lambda e, s: _choice(e, s) + 1),
-    (OFF_BY_ONE, lambda e, s: _choice(e, s) - 1),
-    (MAXIMISED, lambda e, s: _choice(-e, s)),
+    (VALUE_FOR_POSITION, lambda e, s: e[reference.one_standard_error_choice(e, s)]),
+    (OFF_BY_ONE, lambda e, s: reference.one_standard_error_choice(e, s) + 1),
+    (OFF_BY_ONE, lambda e, s: reference.one_standard_error_choice(e, s) - 1),
+    (MAXIMISED, lambda e, s: reference.one_standard_error_choice(-e, s)),
     (MAXIMISED, lambda e, s: _first(e <= e.max() + s[e.argmax()])),
 ]
 
@@ -158,7 +154,7 @@ ONE_STANDARD_ERROR_CHOICE = Exercise(
     contract="Return the position of the first candidate whose error is at most the lowest error "
     "plus the standard error of that lowest one.",
     cases=_choice_cases,
-    reference=_choice,
+    reference=reference.one_standard_error_choice,
     read=reading.whole_number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_CHOICES],
     hints=(

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
-from cvteach.checks.audits.error_formulas import Values, fold_errors, squared_error, wrong_estimates
+from cvteach.checks.audits.error_formulas import Values, wrong_estimates
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
 from cvteach.checks.audits.recording import Smoother, small_table
 from cvteach.checks.audits.split_audit import backwards
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
 from cvteach.core import Split
+from cvteach.reference import mean_squared_error
 
 OUT_OF_STEP = Mistake(
     "predictions-out-of-step",
@@ -39,7 +40,7 @@ def _cv_error_cases(rng: Generator) -> Iterator[Inputs]:
 
 def _out_of_step(make_model: Answer, X: Values, y: Values, splits: Sequence[Split]) -> float:
     errors = [
-        squared_error(y[held], make_model().fit(X[train], y[train]).predict(X[np.sort(held)]))
+        mean_squared_error(y[held], make_model().fit(X[train], y[train]).predict(X[np.sort(held)]))
         for train, held in splits
     ]
     return float(np.mean(errors))
@@ -50,7 +51,7 @@ CV_ERROR = Exercise(
     contract="For each split, fit a new model on its training rows and take the mean squared error "
     "on its validation rows. Return the mean of those errors.",
     cases=_cv_error_cases,
-    reference=lambda make_model, X, y, splits: fold_errors(make_model, X, y, splits).mean(),
+    reference=reference.cv_error,
     judge=lambda call: judge_cross_validation(call, call["splits"]),
     read=reading.number,
     mistakes=[*wrong_estimates(lambda y, splits: splits), OUT_OF_STEP.made_by(_out_of_step)],

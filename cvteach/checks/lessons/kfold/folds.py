@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call
@@ -165,7 +165,7 @@ KFOLD_SPLIT = Exercise(
     contract="Return k pairs (train, validation) of row numbers, shuffled with `rng`. Each row is "
     "validated once and trains in the other pairs; fold sizes are within one of each other.",
     cases=_kfold_cases,
-    reference=lambda n, k, rng: core.kfold(n, k, seed=rng),
+    reference=reference.kfold_split,
     judge=_judge_kfold,
     read=_read_folds,
     hints=(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call
@@ -100,7 +100,7 @@ FORWARD_SPLIT = Exercise(
     contract="Cut the rows, in order, into k + 1 blocks of at least n // (k + 1) rows. Return k "
     "pairs (train, validation): each block but the first, with all the rows before it to train on.",
     cases=_cases,
-    reference=lambda n, k: core.forward_splits(n, k),
+    reference=reference.forward_split,
     judge=_judge,
     read=reading.splits,
     hints=(

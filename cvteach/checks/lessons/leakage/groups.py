@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call, Crashed
@@ -129,7 +129,7 @@ GROUP_SPLIT = Exercise(
     contract="Return k pairs (train, validation) of row numbers. Each group, drawn with `rng`, is "
     "validated whole in one pair and trains in the others, and no fold is empty.",
     cases=_cases,
-    reference=lambda groups, k, rng: core.group_kfold(groups, k, seed=rng),
+    reference=reference.group_split,
     judge=_judge,
     read=reading.splits,
     hints=(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import fit_audit
 from cvteach.checks.audits.error_formulas import POOLED, Loss, Values, fold_errors
@@ -171,7 +171,7 @@ NESTED_CV_ERROR = Exercise(
     "rows, refit it on all of them, and take its error rate on the validation rows. Return the "
     "mean of those rates.",
     cases=_cases,
-    reference=lambda *args: mean_rate(_scored(*args)),
+    reference=reference.nested_cv_error,
     judge=_judge,
     read=reading.number,
     mistakes=[

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import fit_audit
 from cvteach.checks.audits.error_formulas import Values
@@ -223,7 +223,7 @@ PIPELINE_ERROR = Exercise(
     contract="For each split, fit a new step and a new model on its training rows alone, and take "
     "the share of validation rows predicted wrongly. Return the mean of those shares.",
     cases=_cases,
-    reference=lambda *args: mean_rate(_scored(*args)),
+    reference=reference.pipeline_error,
     judge=_judge,
     read=reading.number,
     mistakes=[*wrong_rates(_scored), fit_audit.SCORED_ALL_ROWS.made_by(_on_all_rows)],

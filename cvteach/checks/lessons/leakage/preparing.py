@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.engine.call import Call, compare
@@ -84,7 +84,7 @@ def _procedure(
     own_spread: bool = False,
     spread: Answer = lambda filled, raw: filled.std(axis=0),
 ) -> Answer:
-    """A right answer, with room to let the validation rows supply numbers of their own."""
+    """An answer with room to let the validation rows supply numbers of their own."""
 
     def answer(X: Values, train: Any, validation: Any) -> tuple[Values, Values]:
         def prepared(part: Any) -> Values:
@@ -131,7 +131,6 @@ def _judge(call: Call) -> None:
     compare(actual, expected)
 
 
-_RIGHT = _procedure()
 _WRONG_SPREADS: list[Answer] = [
     lambda filled, raw: np.nanstd(raw, axis=0),
     lambda filled, raw: filled.std(axis=0, ddof=1),
@@ -149,7 +148,11 @@ _WRONG_FILLS: list[Answer] = [
 
 
 def _filling_with(fill: Answer) -> Answer:
-    return lambda X, t, v: _RIGHT(np.where(np.isnan(X), fill(X[t]), X), t, v)
+    def answer(X: Values, train: Any, validation: Any) -> tuple[Values, Values]:
+        filled: Any = np.where(np.isnan(X), fill(X[train]), X)
+        return reference.fill_and_scale(filled, train, validation)
+
+    return answer
 
 
 _WRONG_FORMULAS: list[Answer] = [
@@ -177,7 +180,7 @@ FILL_AND_SCALE = Exercise(
     contract="Return (X_train, X_validation), both filled with the training rows' column means, "
     "then standardised by the filled training rows' means and standard deviations.",
     cases=_cases,
-    reference=_RIGHT,
+    reference=reference.fill_and_scale,
     judge=_judge,
     read=reading.parts("a pair (X_train, X_validation)", _table, _table),
     mistakes=[
@@ -190,7 +193,9 @@ FILL_AND_SCALE = Exercise(
         *(WRONG_FILL.made_by(_filling_with(fill)) for fill in _WRONG_FILLS),
         WRONG_SCALE.made_by(_scaling_by(lambda X, known: (X - known.mean()) / known.std())),
         *(NOT_STANDARDISED.made_by(_scaling_by(formula)) for formula in _WRONG_FORMULAS),
-        VALIDATION_UNSCALED.made_by(lambda X, t, v: (_RIGHT(X, t, v)[0], _filled(X, t)[v])),
+        VALIDATION_UNSCALED.made_by(
+            lambda X, t, v: (reference.fill_and_scale(X, t, v)[0], _filled(X, t)[v])
+        ),
     ],
     hints=(
         "The faulty function learns three things about each column. From which rows?",

@@ -15,6 +15,7 @@ from cvteach.checks.engine.exercise import Answer, Mistake
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR
 from cvteach.checks.lessons.trees.depth import SQUARED_LABELS
 from cvteach.checks.lessons.trees.reduction import COUNT_FOR_RATE
+from cvteach.reference import mean_squared_error
 
 # For each fold, the true labels and the predicted ones.
 Scored = Sequence[tuple[Values, Values]]
@@ -57,7 +58,7 @@ def mean_rate(scored: Scored, loss: Loss = error_rate) -> float:
 WRONG_LOSSES: list[tuple[Mistake, Loss]] = [
     (ACCURACY_FOR_ERROR, lambda y, p: np.mean(y == p)),
     (COUNTED, lambda y, p: np.sum(y != p)),
-    (SQUARED_LABELS, formulas.squared_error),
+    (SQUARED_LABELS, mean_squared_error),
     (SQUARED_LABELS, lambda y, p: np.mean(np.abs(y - p))),
     (formulas.BROADCAST, lambda y, p: np.mean(y[:, None] != p)),
 ]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.common_mistakes import MAXIMISED, NEVER_ENDS
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
@@ -14,11 +15,9 @@ from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import EDGE_MISSED
 from cvteach.checks.lessons.search.surfaces import (
     HUGE,
-    Evaluate,
     Grid,
     Log,
     Params,
-    best_of,
     combinations,
     rugged,
     tabulated,
@@ -66,15 +65,6 @@ TIES_AS_PROGRESS = Mistake(
 
 def _line(grid: Grid, held: Params, name: str) -> list[Params]:
     return [{**held, name: value} for value in grid[name]]
-
-
-def _coordinate_search(evaluate: Evaluate, grid: Grid, start: Params) -> tuple[Params, float]:
-    best, previous = dict(start), None
-    while best != previous:
-        previous = best
-        for name in grid:
-            best, error = best_of(evaluate, [best, *_line(grid, best, name)])
-    return best, error
 
 
 def _case(errors: Any, start: tuple[int, int]) -> Inputs:
@@ -133,7 +123,7 @@ def _first_jump(log: Log, start: Params) -> Params | None:
     return None
 
 
-def _untried(grid: Grid, search: winner.Search) -> list[Params]:
+def _untried(grid: Grid, search: winner.SearchRun) -> list[Params]:
     around = [params for name in grid for params in _line(grid, search.params, name)]
     return [params for params in around if params not in search.log.tried]
 
@@ -178,7 +168,7 @@ def _ends_without_ties(call: Call) -> bool:
     return call.probe(evaluate=lambda params: call["evaluate"](params) + next(drift)) is not None
 
 
-def _why_jumped(call: Call, search: winner.Search) -> Mistake:
+def _why_jumped(call: Call, search: winner.SearchRun) -> Mistake:
     if all(params in search.log.tried for params in combinations(call["grid"])):
         return WHOLE_GRID
     if _changes(search.log.tried[0], call["start"]) > 1 or call["start"] not in search.log.tried:
@@ -216,7 +206,7 @@ COORDINATE_SEARCH = Exercise(
     contract="From `start`, try all values of one parameter at a time and keep any change that "
     "lowers the error, until a whole pass improves nothing. Return (best_params, best_error).",
     cases=_cases,
-    reference=_coordinate_search,
+    reference=reference.coordinate_search,
     judge=_judge,
     read=winner.read_winner,
     hints=(

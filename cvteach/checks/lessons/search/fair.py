@@ -1,13 +1,13 @@
 """`fair_search`: repair a search that gives each candidate folds of its own."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
@@ -15,7 +15,7 @@ from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wr
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import RETURNED_IN_LOOP
-from cvteach.checks.lessons.search.surfaces import HUGE, Params, Surface, best_of, tabulated
+from cvteach.checks.lessons.search.surfaces import HUGE, Params, Surface, tabulated
 from cvteach.core import Split
 
 NEW_FOLDS = Mistake(
@@ -74,16 +74,9 @@ def _probes() -> list[Inputs]:
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
-    for errors in ([0.5, 0.25, 0.75, 0.375], [2, 7, 4], [6, 8, 3], [0.4, 0, 0.2], [0.5]):
+    for errors in ([0.5, 0.25, 0.75, 0.375], [2, 7, 4], [6, 8, 3], [0.4, 0, 0.2], [0.5], [3, 2, 2]):
         yield _case(errors)
     yield _case(rng.uniform(HUGE, 2 * HUGE, 8).tolist())
-
-
-def _fair_search(
-    error_on: Callable[..., float], candidates: list[Params], make_folds: Callable[[], Any]
-) -> tuple[Params, float]:
-    folds = make_folds()
-    return best_of(lambda params: error_on(params, folds), candidates)
 
 
 def _judge(call: Call) -> None:
@@ -107,7 +100,7 @@ FAIR_SEARCH = Exercise(
     contract="Score every candidate on one and the same result of `make_folds()`. "
     "Return (best_params, best_error).",
     cases=_cases,
-    reference=_fair_search,
+    reference=reference.fair_search,
     judge=_judge,
     read=winner.read_winner,
     hints=(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.wording import show
@@ -15,7 +16,6 @@ from cvteach.checks.lessons.search.surfaces import (
     PARAMETER_MISSING,
     Grid,
     Params,
-    best_of,
     combinations,
     rugged,
     tabulated,
@@ -103,7 +103,7 @@ def _judge(call: Call) -> None:
     winner.require_best_tried(call, search, _probes())
 
 
-def _missed(grid: Grid, search: winner.Search) -> list[Params]:
+def _missed(grid: Grid, search: winner.SearchRun) -> list[Params]:
     return [params for params in combinations(grid) if params not in search.log.tried]
 
 
@@ -154,7 +154,7 @@ GRID_SEARCH = Exercise(
     contract="Evaluate every combination of the grid's values, each as a dict. "
     "Return (best_params, best_error), where lower is better.",
     cases=_cases,
-    reference=lambda evaluate, grid: best_of(evaluate, combinations(grid)),
+    reference=reference.grid_search,
     judge=_judge,
     read=winner.read_winner,
     hints=(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED, ROUNDED
@@ -231,7 +232,7 @@ SAMPLE_LOG_UNIFORM = Exercise(
     contract="Return `size` values between `low` and `high`, drawn with `rng` so that their "
     "logarithms are uniform.",
     cases=_cases,
-    reference=lambda low, high, size, rng: _RIGHT(low, high, rng.random(size)),
+    reference=reference.sample_log_uniform,
     judge=_judge,
     read=reading.numbers,
     hints=(

@@ -1,19 +1,20 @@
 """`random_search`: draw every parameter afresh for every candidate."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import RETURNED_IN_LOOP
-from cvteach.checks.lessons.search.surfaces import HUGE, Evaluate, Params, Surface, best_of, wavy
+from cvteach.checks.lessons.search.surfaces import HUGE, Params, Surface, wavy
 
 WRONG_BUDGET = Mistake(
     "wrong-budget",
@@ -82,13 +83,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     often_zero = Surface(["rate"], lambda rate: max(0, rate - 1))
     for seed in range(3):
         yield {**_case(["rate"], 12, np.random.default_rng(seed)), "evaluate": often_zero}
-
-
-def _random_search(
-    evaluate: Evaluate, samplers: Mapping[str, Callable[..., Any]], budget: int, rng: Generator
-) -> tuple[Params, float]:
-    drawn = ({name: sample(rng) for name, sample in samplers.items()} for _ in range(budget))
-    return best_of(evaluate, drawn)
+    yield {**_case(["rate"], 5, rng), "evaluate": Surface(["rate"], lambda rate: 0.5)}  # all tie
 
 
 def _judge(call: Call) -> None:
@@ -133,7 +128,7 @@ RANDOM_SEARCH = Exercise(
     contract="Evaluate `budget` candidates, each with a new value from every sampler. "
     "Return (best_params, best_error).",
     cases=_cases,
-    reference=_random_search,
+    reference=reference.random_search,
     judge=_judge,
     read=winner.read_winner,
     hints=(

@@ -103,7 +103,7 @@ def read_winner(value: Any) -> tuple[Params, float]:
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchRun:
     """One run of an answer: what it tried, and what it returned."""
 
     log: Log
@@ -128,12 +128,12 @@ class Search:
         return any(self.returned(i) for i, error in enumerate(self.log.errors) if error == lowest)
 
 
-def watched(call: Call) -> Search:
+def watched(call: Call) -> SearchRun:
     """Run the answer with its first argument, the function that scores, logged."""
     name = next(iter(call.inputs))
     log = Log(call[name])
     try:
-        search = Search(log, *call.run(**{name: log}))
+        search = SearchRun(log, *call.run(**{name: log}))
     except Crashed as crash:
         if log.tried and not crash.mistake:
             crash.mistake = next((m for words, m in _CRASHES if words in str(crash.error)), None)
@@ -143,51 +143,51 @@ def watched(call: Call) -> Search:
     return search
 
 
-def probed(call: Call, inputs: Inputs) -> Search | None:
+def probed(call: Call, inputs: Inputs) -> SearchRun | None:
     """Like `watched`, on other inputs, to look for a cause."""
     name = next(iter(inputs))
     log = Log(inputs[name])
     result = call.probe(**{**inputs, name: log})
-    return Search(log, *result) if result and log.tried else None
+    return SearchRun(log, *result) if result and log.tried else None
 
 
-def _last_to_beat_the_previous(search: Search) -> bool:
+def _last_to_beat_the_previous(search: SearchRun) -> bool:
     falls = [i for i, (a, b) in enumerate(pairwise(search.log.errors), 1) if b < a]
     return search.returned(max(falls, default=0))
 
 
-def _returned_last(search: Search) -> bool:
+def _returned_last(search: SearchRun) -> bool:
     """The very last call proves nothing alone: `return best, evaluate(best)` makes it."""
     tried = search.log.tried
     last_new = max(map(tried.index, tried))
     return search.returned(last_new) or (search.returned(-1) and search.has_lowest_error)
 
 
-def _rounded(search: Search) -> bool:
+def _rounded(search: SearchRun) -> bool:
     if search.has_lowest_error:
         return search.has_best_params
     return any(search.error == round(min(search.log.errors), digits) for digits in range(7))
 
 
-def _truncated(search: Search) -> bool:
+def _truncated(search: SearchRun) -> bool:
     lowest = min(search.log.errors) // 1
     return search.error == lowest and any(error // 1 == lowest for error in search.own_errors)
 
 
-def _overwritten(search: Search) -> bool:
+def _overwritten(search: SearchRun) -> bool:
     log = search.log
     best = log.errors.index(min(log.errors))
     return search.has_lowest_error and same(search.params, log.given[best])
 
 
-def _best_since_zero(search: Search) -> bool:
+def _best_since_zero(search: SearchRun) -> bool:
     errors = search.log.errors
     zeros = [i for i, error in enumerate(errors[:-1]) if error == 0]
     since = min(errors[max(zeros, default=-1) + 1 :])
     return same(search.error, since) and since in search.own_errors
 
 
-_HABITS: list[tuple[Mistake, Callable[[Search], bool]]] = [
+_HABITS: list[tuple[Mistake, Callable[[SearchRun], bool]]] = [
     (common.NEGATED, lambda s: same(-s.error, min(s.log.errors))),
     (common.MAXIMISED, lambda s: same(abs(s.error), max(s.log.errors))),
     (NOTHING_KEPT, lambda s: not s.params and s.error == float("inf")),
@@ -204,7 +204,7 @@ _HABITS: list[tuple[Mistake, Callable[[Search], bool]]] = [
 ]
 
 
-def habit(call: Call, search: Search, probes: Iterable[Inputs]) -> Mistake | None:
+def habit(call: Call, search: SearchRun, probes: Iterable[Inputs]) -> Mistake | None:
     """The way of picking a winner that explains this search, and also those on `probes`."""
     searches = [search, *filter(None, (probed(call, inputs) for inputs in probes))]
     if found := next((m for m, shows in _HABITS if all(map(shows, searches))), None):
@@ -213,7 +213,7 @@ def habit(call: Call, search: Search, probes: Iterable[Inputs]) -> Mistake | Non
     return BAR_TOO_LOW if unmoved and search.error < min(search.log.errors) else None
 
 
-def require_best_tried(call: Call, search: Search, probes: Iterable[Inputs]) -> None:
+def require_best_tried(call: Call, search: SearchRun, probes: Iterable[Inputs]) -> None:
     """The result is a candidate with the lowest error in the log, and that error."""
     if search.has_best_params and search.has_lowest_error:
         return

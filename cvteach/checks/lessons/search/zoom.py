@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import MAXIMISED
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import EDGE_MISSED, LISTS_ZIPPED
@@ -81,7 +82,7 @@ WRONG_NEXT_GRID = Mistake(
 
 @dataclass(frozen=True)
 class _Zoom:
-    """The search. The defaults are right, and each field is a place to go wrong."""
+    """A search with room for slips: each field is a place to go wrong."""
 
     reach: Callable[[float, float, int], float] = lambda width, first, points: width / (points - 1)
     limits: Callable[[Any, Any], Any] = lambda given, current: given
@@ -159,6 +160,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     line = {"alpha": (0.0, 8.0)}
     for lowest, points, rounds in [(2.7, 5, 1), (2.7, 5, 2), (9, 5, 3), (-1, 5, 2), (2.7, 4, 3)]:
         yield _case(dip(lowest), line, points, rounds)
+    yield _case(dip(3), line, 5, 1)  # a tie, with no later round to depend on who wins it
     # The second round finds nothing better, and the third finds its best at its own edge.
     knots, heights = [0, 3, 6, 9, 12, 27], [5, 1, 6, 2, 7, 9]
     hidden_dip = Surface(["alpha"], lambda alpha: np.interp(alpha, knots, heights))
@@ -170,9 +172,9 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield _case(wavy(_PLANE, rng.uniform(0, 6)), _PLANE, 6, 3)
 
 
-def _plan(zoom: _Zoom, inputs: Inputs) -> list[Params]:
+def _plan(inputs: Inputs, search: Answer = reference.coarse_to_fine) -> list[Params]:
     log = Log(inputs["evaluate"])
-    zoom.search(log, inputs["ranges"], inputs["points"], inputs["rounds"])
+    search(log, inputs["ranges"], inputs["points"], inputs["rounds"])
     return log.tried
 
 
@@ -191,7 +193,7 @@ def _follows(tried: list[Params], plan: list[Params]) -> bool:
 
 def _judge(call: Call) -> None:
     search = winner.watched(call)
-    tried, plan = search.log.tried, _plan(_Zoom(), call.inputs)
+    tried, plan = search.log.tried, _plan(call.inputs)
     if extra := _absent(tried, plan):
         problem = f"you tried {show(extra[0])}, which is on no round's grid. {_story(tried)}"
         raise Wrong(problem, _cause(call, search))
@@ -206,17 +208,17 @@ def _story(tried: list[Params]) -> str:
     return f"Your values of {name!r} were {show([params[name] for params in tried])}."
 
 
-def _cause(call: Call, search: winner.Search) -> Mistake:
+def _cause(call: Call, search: winner.SearchRun) -> Mistake:
     probes = [(inputs, winner.probed(call, inputs)) for inputs in _probes()]
     runs = [(inputs, s.log.tried) for inputs, s in [(call.inputs, search), *probes] if s]
     for mistake, slip in _SLIPS:
-        if all(_follows(tried, _plan(slip, inputs)) for inputs, tried in runs):
+        if all(_follows(tried, _plan(inputs, slip.search)) for inputs, tried in runs):
             return mistake
     tried = search.log.tried
-    first_grid = _plan(_Zoom(), {**call.inputs, "rounds": 1})
+    first_grid = _plan({**call.inputs, "rounds": 1})
     if _absent(first_grid, tried):
         return WRONG_FIRST_GRID
-    if all(_follows(points, _plan(_Zoom(), {**inputs, "rounds": 1})) for inputs, points in runs):
+    if all(_follows(points, _plan({**inputs, "rounds": 1})) for inputs, points in runs):
         if all(params == tried[-1] for params in tried[-len(first_grid) :]):
             return WRONG_REACH  # a range of no width stays on the first grid too
         return NEVER_NARROWED if len(tried) >= 2 * len(first_grid) else WRONG_ROUNDS
@@ -232,7 +234,7 @@ COARSE_TO_FINE = Exercise(
     contract="Search `rounds` grids of `points` values a name, each within one step of the best "
     "point so far and inside `ranges`. Return (best_params, best_error) over all rounds.",
     cases=_cases,
-    reference=_Zoom().search,
+    reference=reference.coarse_to_fine,
     judge=_judge,
     read=winner.read_winner,
     hints=(

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine.call import Call, Crashed, matches_reference
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
-from cvteach.core.tree import node_mistakes
+from cvteach.reference import node_mistakes
 
 Labels = NDArray[Any]
 
@@ -190,7 +191,7 @@ NODE_MISTAKES = Exercise(
     name="node_mistakes",
     contract="Return how many of the labels differ from the commonest one; 0 if there are none.",
     cases=_node_cases,
-    reference=node_mistakes,
+    reference=reference.node_mistakes,
     judge=lambda call: judge_counting(call, ["0111011", "10010", "11000000"], spelled),
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_COUNTS],

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import POOLED, SUMMED_FOLDS
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, LAST_FOLD_ONLY, audit_fits
@@ -86,11 +86,6 @@ def _fold_errors(
     """One row for each depth, and one column for each fold."""
     curve = [core.cross_validate(make_tree(depth), X, y, splits, loss=loss) for depth in depths]
     return np.array([result.fold_errors for result in curve])
-
-
-def _choose_depth(make_tree: Any, depths: Sequence[int], *data: Any) -> tuple[int, Errors]:
-    errors = _fold_errors(make_tree, depths, *data).mean(axis=1)
-    return depths[errors.argmin()], errors
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
@@ -179,7 +174,7 @@ CHOOSE_DEPTH = Exercise(
     contract="Return (best_depth, errors): for each depth, the mean over the splits of the share "
     "of validation rows predicted wrongly; and the first depth with the lowest of those.",
     cases=_cases,
-    reference=_choose_depth,
+    reference=reference.choose_depth,
     judge=_judge,
     read=_read,
     hints=(

@@ -1,12 +1,13 @@
 """`grow_tree`: every node of the answer's tree is held to the rules, on the rows that reach it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits.recording import MISMATCHED_Y
 from cvteach.checks.engine.call import Call, Crashed
@@ -16,10 +17,10 @@ from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees import splitting
 from cvteach.checks.lessons.trees.counting import NOT_THE_MAJORITY, Labels
 from cvteach.checks.lessons.trees.reduction import COUNT_FOR_RATE, DIVIDED_TWICE
-from cvteach.checks.lessons.trees.splitting import Question, Table, best_split, table
+from cvteach.checks.lessons.trees.splitting import Question, Table, table
 from cvteach.checks.lessons.trees.stopping import TOO_DEEP, TOO_SHALLOW
-from cvteach.core.tree import error_reduction, should_stop
 from cvteach.core.tree.rules import Rules
+from cvteach.reference import best_split, error_reduction, should_stop
 
 Node = dict[str, Any]
 
@@ -85,35 +86,6 @@ NOT_THE_BEST_SPLIT = Mistake(
 
 _DEEPEST = 200  # a dict that contains itself goes on for ever
 _OFF = {"max_depth": 99, "min_node_size": 0, "min_error_reduction": -1.0}
-
-
-def _grow_tree(
-    X: Table,
-    y: Labels,
-    max_depth: int,
-    min_node_size: int,
-    min_error_reduction: float,
-    best_split: Callable[[Table, Labels], Question | None],
-    should_stop: Callable[..., bool],
-) -> Node:
-    def grow(X: Table, y: Labels, depth: int) -> Node:
-        labels, counts = np.unique(y, return_counts=True)
-        leaf = {"label": labels[counts.argmax()]}
-        if len(labels) == 1 or (question := best_split(X, y)) is None:
-            return leaf
-        column, threshold = question
-        left = X[:, column] <= threshold
-        reduction = error_reduction([y[left], y[~left]])
-        if should_stop(depth, len(y), reduction, max_depth, min_node_size, min_error_reduction):
-            return leaf
-        return {
-            "column": column,
-            "threshold": threshold,
-            "left": grow(X[left], y[left], depth + 1),
-            "right": grow(X[~left], y[~left], depth + 1),
-        }
-
-    return grow(X, y, 0)
 
 
 def _case(data: Inputs, **rules: float) -> Inputs:
@@ -288,7 +260,7 @@ GROW_TREE = Exercise(
     contract='Return {"label": majority} for a node that stops, and otherwise a dict of "column", '
     '"threshold", "left" and "right", where the last two are trees.',
     cases=_cases,
-    reference=_grow_tree,
+    reference=reference.grow_tree,
     judge=_judge,
     read=_read,
     hints=(

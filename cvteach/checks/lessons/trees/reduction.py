@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import NEGATED
@@ -22,7 +23,7 @@ from cvteach.checks.lessons.trees.counting import (
     judge_counting,
     spelled,
 )
-from cvteach.core.tree import error_reduction, node_mistakes
+from cvteach.reference import node_mistakes
 
 Children = Sequence[Labels]
 
@@ -198,7 +199,7 @@ ERROR_REDUCTION = Exercise(
     contract="Return the node's error rate before the split minus its error rate after it. "
     "Both are shares of all the node's rows.",
     cases=_reduction_cases,
-    reference=error_reduction,
+    reference=reference.error_reduction,
     judge=_judge_reduction,
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_REDUCTIONS],

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed
@@ -17,7 +18,7 @@ from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees import counting, reduction
 from cvteach.checks.lessons.trees.counting import Labels
-from cvteach.core.tree import node_mistakes
+from cvteach.reference import node_mistakes
 
 Table = NDArray[np.float64]
 Question = tuple[int, float]
@@ -123,12 +124,6 @@ def options(X: Table, y: Labels) -> Iterator[Option]:
         for rank, (below, above) in enumerate(gaps):
             left = values <= below
             yield Option(column, (below + above) / 2, rank, len(gaps), y[left], y[~left])
-
-
-def best_split(X: Table, y: Labels) -> Question | None:
-    """The first split with the fewest mistakes."""
-    best = min(options(np.asarray(X), np.asarray(y)), key=lambda o: o.mistakes, default=None)
-    return None if best is None else (best.column, best.threshold)
 
 
 def table(labels: str, *columns: str) -> dict[str, Any]:
@@ -324,7 +319,7 @@ BEST_SPLIT = Exercise(
     contract="Return (column, threshold) for a midpoint split whose two children make the fewest "
     "mistakes, or None if no column has two different values.",
     cases=_cases,
-    reference=best_split,
+    reference=reference.best_split,
     judge=_judge,
     read=_read,
     hints=(

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine.call import Call, Crashed, matches_reference
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.core.tree import should_stop
 
 TOO_DEEP = Mistake(
     "one-level-too-deep",
@@ -160,7 +160,7 @@ SHOULD_STOP = Exercise(
     contract="Return True if the depth is at least `max_depth`, or the rows are at most "
     "`min_node_size`, or the reduction is at most `min_error_reduction`; otherwise False.",
     cases=_cases,
-    reference=should_stop,
+    reference=reference.should_stop,
     judge=_judge,
     read=_read,
     hints=(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import curve_audit, fit_audit
 from cvteach.checks.audits.curve_audit import Trained
@@ -58,15 +58,6 @@ def _curve_cases(rng: Generator) -> Iterator[Inputs]:
     yield case(30, [0, 1, 2, 3, 5], *core.train_validation_test(30, seed=rng)[:2])
 
 
-def _curves(
-    make_model: Answer, degrees: Sequence[int], X: Values, y: Values, train: Any, validation: Any
-) -> tuple[Values, Values]:
-    curve = core.validation_curve(
-        lambda degree: make_model(degree), "degree", degrees, X, y, [(train, validation)]
-    )
-    return curve.train_errors, curve.errors
-
-
 def _judge_curve(call: Call) -> None:
     X, y, degrees = call["X"], call["y"], call["degrees"]
     recorder = Recorder(X, y, model_of)
@@ -102,7 +93,7 @@ VALIDATION_CURVE = Exercise(
     contract="For each degree, fit `make_model(degree)` on the training rows. Return "
     "(train_errors, validation_errors): two lists of mean squared errors, in the same order.",
     cases=_curve_cases,
-    reference=_curves,
+    reference=reference.validation_curve,
     judge=_judge_curve,
     read=curve_audit.read_curves,
     hints=(
@@ -205,7 +196,7 @@ CHOOSE_DEGREE = Exercise(
     name="choose_degree",
     contract="Return the degree that should do best on new data; on a tie, the lowest such degree.",
     cases=_choice_cases,
-    reference=lambda degrees, train_errors, errors: degrees[np.argmin(errors)],
+    reference=reference.choose_degree,
     read=reading.whole_number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_CHOICES],
     hints=(

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import curve_audit, fit_audit
 from cvteach.checks.audits.curve_audit import Trained
-from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values, squared_error
+from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values
 from cvteach.checks.audits.recording import Fit, Recorder, small_table
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import (
@@ -29,6 +29,7 @@ from cvteach.checks.lessons.validation.curves import (
     POSITION_FOR_DEGREE,
     model_of,
 )
+from cvteach.reference import mean_squared_error
 
 TUNED_ON_TEST = Mistake(
     "tuned-on-test",
@@ -80,7 +81,9 @@ def _errors(
 ) -> Values:
     """The error on each of `parts` (rows) at each degree (columns)."""
     models = [make_model(degree).fit(X[train], y[train]) for degree in degrees]
-    return np.array([[squared_error(y[p], model.predict(X[p])) for model in models] for p in parts])
+    return np.array(
+        [[mean_squared_error(y[p], model.predict(X[p])) for model in models] for p in parts]
+    )
 
 
 def _procedure(
@@ -89,7 +92,7 @@ def _procedure(
     choose: Callable[..., Any] = lambda degrees, fitted, held_out: held_out.argmin(),
     tested: int | None = None,
     scored: int = 2,
-    loss: Loss = squared_error,
+    loss: Loss = mean_squared_error,
     report: Callable[[Any, int, Any], Any] = lambda degree, place, error: (degree, error),
 ) -> Answer:
     """A right answer, with room to put in a wrong step. `scored` picks one of the three parts."""
@@ -108,13 +111,13 @@ def _judge(call: Call) -> None:
     degree, error = call.run(make_model=recorder)
     curve_audit.require_sound_fits(recorder.fits)
     _require_untouched_test(call, recorder.fits, degree)
-    winner, refitted_error = call.expected()
+    winner, plain_error = call.expected()
     if degree != winner:
         _require_training_fits(call, recorder.fits)
         problem = f"you chose degree {degree}, but {winner} has the lowest validation error."
         is_position = degree not in call["degrees"] and degree == call["degrees"].index(winner)
         raise Wrong(problem, POSITION_FOR_DEGREE if is_position else None)
-    plain_error = _procedure(refit=False)(*call.inputs.values())[1]
+    refitted_error = _procedure(refit=True)(*call.inputs.values())[1]
     if not same(error, refitted_error) and not same(error, plain_error):
         if any(fit.refit for fit in recorder.fits):
             raise Wrong("you fitted the same model object twice.", curve_audit.FRESH_MODEL_NEEDED)
@@ -181,7 +184,7 @@ CHOOSE_AND_TEST = Exercise(
     contract="Return (degree, test_error): the degree with the lowest validation error, and the "
     "mean squared error of that degree alone on the test rows.",
     cases=_cases,
-    reference=_procedure(refit=True),
+    reference=reference.choose_and_test,
     judge=_judge,
     read=reading.parts("a pair (degree, test_error)", reading.whole_number, reading.number),
     mistakes=[

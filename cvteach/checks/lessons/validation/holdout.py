@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call
@@ -141,7 +141,7 @@ HOLDOUT_SPLIT = Exercise(
     contract="Return (train, validation): row numbers shuffled with `rng`, every row in exactly "
     "one part, and `validation_fraction` of them in the second.",
     cases=_cases,
-    reference=lambda n, validation_fraction, rng: core.holdout(n, validation_fraction, seed=rng),
+    reference=reference.holdout_split,
     judge=_judge,
     read=reading.split,
     hints=(

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import (
     TRUNCATED,
     WRONG_DIVISOR,
     WRONG_LOSSES,
     Loss,
-    squared_error,
 )
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
 
@@ -60,7 +60,7 @@ MEAN_SQUARED_ERROR = Exercise(
     name="mean_squared_error",
     contract="Return one number: the mean of the squared differences between `y` and `predicted`.",
     cases=_cases,
-    reference=lambda y, predicted: squared_error(y, predicted),
+    reference=reference.mean_squared_error,
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in [*WRONG_FORMULAS, *_TRUNCATIONS]],
     hints=(

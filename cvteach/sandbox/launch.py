@@ -48,8 +48,8 @@ def why_unconfinable() -> str | None:
         return None
     cause = trial.stderr.strip().rpartition("\n")[2] or f"exit status {trial.returncode}"
     return (
-        "confinement needs Linux 5.13 or later on x86-64 or ARM64, with Landlock and seccomp "
-        f"switched on, and a trial of it failed ({cause})"
+        "confinement needs Linux 5.13 or later on x86-64 or ARM64, with Landlock, seccomp and "
+        f"libseccomp, and a trial of it failed ({cause})"
     )
 
 
@@ -57,9 +57,9 @@ def landlock_version() -> int:
     """The version of Landlock to confine with. Raises OSError if there is none."""
     if reason := why_unconfinable():
         raise OSError(f"Student code cannot be confined here: {reason}.")
-    import landlockpy  # Installed on Linux only.
+    from cvteach.sandbox.linux import landlock  # It loads on Linux only.
 
-    return landlockpy.abi_version()
+    return landlock.version()
 
 
 @contextmanager

@@ -13,10 +13,10 @@ from pathlib import Path
 from cvteach.sandbox.folders import Fill, copying, placing
 from cvteach.sandbox.jobs import MEGABYTE, CellResult, Ending, Limits, Output
 from cvteach.sandbox.outputs import error_output, first_error, joined
-from cvteach.sandbox.protocol import Part
+from cvteach.sandbox.protocol import Passage
 from cvteach.sandbox.session import Bench, Session, open_session
 
-_CLOSE_FILES = Part("get_ipython().reset()", is_test=False)
+_CLOSE_FILES = Passage("get_ipython().reset()", is_test=False)
 _RESTART_SECONDS = 1.0
 """Charged for each lost kernel, so that the notebook's time limit bounds quick crashes too."""
 
@@ -26,7 +26,7 @@ class Step:
     """A cell, as the parts to run, and the notebook that it is in."""
 
     notebook: str
-    parts: Sequence[Part]
+    parts: Sequence[Passage]
 
 
 def run_steps(
@@ -49,11 +49,11 @@ class _Run:
     def __init__(self, fill: Fill, bench: Bench, stack: ExitStack) -> None:
         self._fill, self._bench, self._stack, self._limits = fill, bench, stack, bench.limits
         self._session: Session | None = None
-        self._history: list[Part] = []
+        self._history: list[Passage] = []
         self._seconds_left = bench.limits.notebook_seconds
         self._bytes_left = bench.limits.notebook_output_bytes
 
-    def cell(self, parts: Sequence[Part], count: int) -> CellResult:
+    def cell(self, parts: Sequence[Passage], count: int) -> CellResult:
         """A crash has to happen twice: the first may have come from outside the notebook."""
         earlier = len(self._history)
         result = self._attempt(parts, count)
@@ -71,7 +71,7 @@ class _Run:
         session.end()
         return copying(session.folder)
 
-    def _attempt(self, parts: Sequence[Part], count: int) -> CellResult:
+    def _attempt(self, parts: Sequence[Passage], count: int) -> CellResult:
         session = self._live_session()
         if session is None:
             return CellResult((_stopped("skipped", self._limits),), "skipped", statements=0)
@@ -102,7 +102,7 @@ class _Run:
             tuple(outputs), reply.ended, seconds, hidden_from, statements, failed=failed
         )
 
-    def _room(self, part: Part) -> tuple[int, int]:
+    def _room(self, part: Passage) -> tuple[int, int]:
         """How much a cell may print and display. A test is never left short by other cells."""
         printed, displayed = self._limits.printed_bytes, self._limits.displayed_bytes
         if part.is_test:

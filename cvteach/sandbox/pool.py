@@ -25,9 +25,10 @@ _DEFAULT_LIMITS = Limits()
 class Runner:
     """Workers that run jobs. Entering starts their imports, so enter before other slow work.
 
-    Entering raises CourseError if `confine` is true where that cannot be done.
+    Entering raises OSError if `confine` is true where that cannot be done.
     `private` folders stay unreadable even if they lie within Python's or the system's.
     `preload` names modules to import once for all notebooks.
+    `user` is the number of a user and group that run them, where root cannot confine on Linux.
 
     >>> from cvteach.sandbox import Cell
     >>> with Runner(confine=False) as runner:
@@ -43,8 +44,9 @@ class Runner:
         private: Iterable[Path] = (),
         preload: Iterable[str] = (),
         workers: int | None = None,
+        user: int | None = None,
     ) -> None:
-        self._limits, self._confine = limits, confine
+        self._limits, self._confine, self._user = limits, confine, user
         self._private, self._preload = list(private), list(preload)
         self._workers = workers or _cores()
         self._idle: SimpleQueue[Bench] = SimpleQueue()
@@ -55,7 +57,11 @@ class Runner:
             scratch = Path(tempfile.mkdtemp(prefix="cvteach-")).resolve()
             stack.callback(remove, scratch)
             readable = readable_paths([*self._private, scratch]) if landlock else []
-            settings = Settings(self._limits, str(scratch), self._preload, landlock, readable)
+            if self._user is not None:
+                scratch.chmod(0o711)
+            settings = Settings(
+                self._limits, str(scratch), self._preload, landlock, readable, self._user
+            )
             cancel = threading.Event()
             for launch in stack.enter_context(launchers(settings, self._workers)):
                 self._idle.put(Bench(launch, scratch, self._limits, cancel))

@@ -18,7 +18,7 @@ RESERVE_BYTES = 100_000
 
 
 @dataclass(frozen=True)
-class Part:
+class Passage:
     """A cell, or the visible or hidden part of a test. `statements` runs only the first few."""
 
     source: str
@@ -33,7 +33,7 @@ class Part:
 class Request:
     """A part to run, and how much it may show. No earlier cell can know the `token`."""
 
-    part: Part
+    part: Passage
     token: str
     printed_bytes: int
     displayed_bytes: int
@@ -42,7 +42,7 @@ class Request:
     def decode(cls, line: bytes) -> Self:
         """Read what `encode(asdict(request))` wrote."""
         fields = json.loads(line)
-        return cls(Part(**fields.pop("part")), **fields)
+        return cls(Passage(**fields.pop("part")), **fields)
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Settings:
     preload: list[str]
     landlock: int
     readable: list[str]
+    user: int | None
 
     def as_argument(self) -> str:
         """These settings as one command-line argument."""

@@ -12,7 +12,7 @@ from dataclasses import replace
 from cvteach.sandbox.jobs import Cell, CellResult, Job, Output
 from cvteach.sandbox.notebook import Step, run_steps
 from cvteach.sandbox.outputs import error_output, first_error, traced_line
-from cvteach.sandbox.protocol import Part
+from cvteach.sandbox.protocol import Passage
 from cvteach.sandbox.session import Bench
 from cvteach.sandbox.source import hides_released_code, only_checks, parts_of
 
@@ -69,7 +69,7 @@ def _again(cell: Cell, first: CellResult, is_wanted: bool) -> Step | None:
     """A cell as the student has it, short of where it was stopped."""
     part = parts_of(cell)[0]
     if first.ended == "finished" and cell.is_test:
-        part = Part(cell.released, is_test=True)
+        part = Passage(cell.released, is_test=True)
     elif first.hidden_from is None:
         part = replace(part, statements=first.statements)
     leaves_nothing = cell.is_test and not is_wanted and only_checks(part.source)

@@ -13,7 +13,7 @@ from cvteach.sandbox.folders import Fill, check_room, own_folder
 from cvteach.sandbox.jobs import Ending, Limits, Output
 from cvteach.sandbox.launch import Kernel, Launcher
 from cvteach.sandbox.outputs import read_message, valid_output
-from cvteach.sandbox.protocol import RESERVE_BYTES, Part, Request, encode
+from cvteach.sandbox.protocol import RESERVE_BYTES, Passage, Request, encode
 from cvteach.sandbox.watch import Watch
 
 _TOO_SHORT_TO_HOARD = 0.01
@@ -51,7 +51,7 @@ class Session:
     folder: Path
     end: Callable[[], None]
 
-    def run(self, part: Part, count: int, printed_bytes: int, displayed_bytes: int) -> Reply:
+    def run(self, part: Passage, count: int, printed_bytes: int, displayed_bytes: int) -> Reply:
         """Run one part of cell number `count`. Unless it has "finished", the kernel is lost."""
         request = Request(part, secrets.token_hex(8), printed_bytes, displayed_bytes)
         reply, began = Reply(), time.perf_counter()

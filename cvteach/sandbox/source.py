@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from cvteach.sandbox.jobs import Cell
-from cvteach.sandbox.protocol import Part
+from cvteach.sandbox.protocol import Passage
 
 _IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*))", re.M)
 _MOST_TRANSLATION = 2_000_000
@@ -51,10 +51,10 @@ def imported_modules(sources: Iterable[str]) -> list[str]:
     return sorted(names)
 
 
-def parts_of(cell: Cell) -> tuple[Part, ...]:
+def parts_of(cell: Cell) -> tuple[Passage, ...]:
     """The cell whole, or its visible and hidden parts, which in turn do what the whole does."""
     if cell.hidden_from is None:
-        return (Part(cell.source, cell.is_test, goes_on=cell.goes_on),)
+        return (Passage(cell.source, cell.is_test, goes_on=cell.goes_on),)
     return _split(cell.source, cell.hidden_from)
 
 
@@ -76,7 +76,7 @@ def only_checks(source: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _split(source: str, hidden_from: int) -> tuple[Part, ...]:
+def _split(source: str, hidden_from: int) -> tuple[Passage, ...]:
     """Cut between top-level statements: one that holds a hidden line is hidden whole."""
     lines = source.split("\n")
     if not source.lstrip().startswith("%%") and parse(source):
@@ -85,9 +85,9 @@ def _split(source: str, hidden_from: int) -> tuple[Part, ...]:
             if not parse(visible) or not _starts_a_statement(hidden):
                 continue
             if not parse(hidden):
-                return (Part(visible, is_test=True),)
-            return Part(visible, True, shows_value=False), Part(hidden, True, hidden=True)
-    return (Part(source, is_test=True, hidden=True),)
+                return (Passage(visible, is_test=True),)
+            return Passage(visible, True, shows_value=False), Passage(hidden, True, hidden=True)
+    return (Passage(source, is_test=True, hidden=True),)
 
 
 def _starts_a_statement(source: str) -> bool:

@@ -1,5 +1,6 @@
 """What confined code cannot reach. Every target is a file, server or process made here."""
 
+import ctypes
 import os
 import select
 import socket
@@ -22,12 +23,12 @@ OLDER = [pytest.param(version, marks=pytest.mark.slow) for version in (2, 3, 4, 
 @pytest.fixture(scope="module", params=[None, 1, *OLDER], ids="landlock-{}".format)
 def confined(request):
     """A runner that uses no more of Landlock than an older kernel has."""
-    import landlockpy
+    from cvteach.sandbox.linux import landlock
 
-    version = min(request.param or 99, landlockpy.abi_version())
+    version = min(request.param or 99, landlock.version())
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CVTEACH_TEST_TOKEN", "instructor's")
-        patch.setattr(landlockpy, "abi_version", lambda: version)
+        patch.setattr(landlock, "version", lambda: version)
         with Runner(SMALL, workers=1) as runner:
             patch.undo()
             yield runner
@@ -195,3 +196,27 @@ def test_of_an_editable_install_only_modules_are_readable(tmp_path, monkeypatch)
     assert is_readable(tmp_path / "package", [])
     assert not is_readable(tmp_path / "solutions/lesson.ipynb", [])
     assert not is_readable(Path.home() / ".profile", [])
+
+
+def test_a_missing_libseccomp_is_named(monkeypatch):
+    from cvteach.sandbox.linux import seccomp
+
+    load = ctypes.CDLL
+    monkeypatch.setattr(ctypes, "CDLL", lambda name: load(f"no-{name}"))
+    with pytest.raises(OSError, match="libseccomp is missing: install libseccomp2"):
+        seccomp._library.__wrapped__()
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="needs root")
+def test_another_user_owns_its_folder_and_nothing_of_roots(tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "given").write_text("data")
+    (tmp_path / "own" / "link").symlink_to(tmp_path / "marks")
+    (tmp_path / "marks").touch(0o600)
+    script = """import os, pathlib
+from cvteach.sandbox.linux.confine import become
+become(54321, pathlib.Path.cwd())
+print(os.getresuid(), os.getgroups(), os.access("given", os.W_OK), os.access("link", os.R_OK))"""
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / "own", text=True)
+    assert said == "(54321, 54321, 54321) [] True False\n"
+    assert (tmp_path / "marks").stat().st_uid == 0

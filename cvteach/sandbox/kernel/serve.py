@@ -19,7 +19,7 @@ from cvteach.sandbox.kernel.execute import execute
 from cvteach.sandbox.kernel.guard import Guard
 from cvteach.sandbox.kernel.outbox import Outbox, Stream
 from cvteach.sandbox.kernel.shell import make_shell
-from cvteach.sandbox.protocol import Part, Request, Settings
+from cvteach.sandbox.protocol import Passage, Request, Settings
 
 _OPEN_FILES = 1024
 _CORES = 2
@@ -34,7 +34,7 @@ class Server:
     """A shell and its guard. One is made in the warm parent, and each fork gets a copy."""
 
     def __init__(self, settings: Settings) -> None:
-        self.limits, self._preload = settings.limits, settings.preload
+        self.settings, self._preload = settings, settings.preload
         self._preloaded: set[str] = set()
         self._outbox = Outbox()
         self._shell = make_shell(self._outbox)
@@ -52,7 +52,7 @@ class Server:
                 importlib.import_module(module)
         namespace, count = dict(self._shell.user_ns), self._shell.execution_count
         for source in _REHEARSAL:
-            asyncio.run(execute(Part(source, is_test=True), self._shell, self._guard))
+            asyncio.run(execute(Passage(source, is_test=True), self._shell, self._guard))
         self._shell.user_ns.clear()
         self._shell.user_ns.update(namespace)
         self._shell.execution_count = count
@@ -66,7 +66,7 @@ class Server:
             Path(str(library.__file__)).open("rb").close()
         _move_in(folder)
         _forget_shadowed(self._preloaded)
-        _set_limits(self.limits)
+        _set_limits(self.settings.limits)
         _report_few_cores()
         np.random.seed()  # noqa: NPY002 (a fork inherits this generator; Python reseeds its own)
         loop = asyncio.new_event_loop()

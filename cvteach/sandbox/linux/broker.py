@@ -14,11 +14,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from seccompy import SeccompError, syscall_name
-from seccompy.notify import Listener, Notification, RespFlag
-
 from cvteach.sandbox import process_tree
-from cvteach.sandbox.linux.syscalls import NEWBORN, SIGNALS
+from cvteach.sandbox.linux.seccomp import Notification, number, receive, respond
+from cvteach.sandbox.linux.syscalls import METADATA, NEWBORN, SIGNALS
 
 _AT_FDCWD = -100
 _AT_SYMLINK_NOFOLLOW = 0x100
@@ -30,24 +28,22 @@ class Broker:
     """Answers for the kernel `leader`, which owns `folder` and may have `processes` processes."""
 
     def __init__(self, listener: int, leader: int, folder: Path, processes: int) -> None:
-        self.listener, self.leader = Listener(listener), leader
+        self.listener, self.leader = listener, leader
         self._folder, self._processes = folder, processes
 
     def answer(self) -> None:
         """Answer one waiting call."""
-        with suppress(SeccompError):  # The caller was interrupted, or has died.
-            call = self.listener.recv()
-            name = syscall_name(call.nr)
-            if name == NEWBORN:
-                # One too many is left waiting, so that a fork bomb holds still until it is seen.
-                if self._has_room_for(call.pid):
-                    self.listener.respond(call.id, flags=RespFlag.CONTINUE)
-            elif name not in SIGNALS:
-                self.listener.respond(call.id, error=self._change_file(name, call))
-            elif self._in_tree(_as_int(call.args[0])):
-                self.listener.respond(call.id, flags=RespFlag.CONTINUE)
-            else:
-                self.listener.respond(call.id, error=errno.EPERM)
+        with suppress(OSError):  # The caller was interrupted, or has died.
+            call = receive(self.listener)
+            name = next(n for n in (NEWBORN, *SIGNALS, *METADATA) if number(n) == call.number)
+            if name in METADATA:
+                respond(self.listener, call, self._change_file(name, call))
+            elif name in SIGNALS:
+                is_own = self._in_tree(_as_int(call.args[0]))
+                respond(self.listener, call, None if is_own else errno.EPERM)
+            # One too many is left waiting, so that a fork bomb holds still until it is seen.
+            elif self._has_room_for(call.pid):
+                respond(self.listener, call, None)
 
     def _has_room_for(self, newborn: int) -> bool:
         is_thread = Path(f"/proc/{self.leader}/task/{newborn}").exists()

@@ -24,7 +24,7 @@ from cvteach.sandbox.kernel.serve import Server
 from cvteach.sandbox.linux import libc
 from cvteach.sandbox.linux.adapt.sitecustomize import adapt_libraries
 from cvteach.sandbox.linux.broker import Broker
-from cvteach.sandbox.linux.confine import Confinement
+from cvteach.sandbox.linux.confine import Confinement, become
 from cvteach.sandbox.protocol import Settings
 
 
@@ -83,7 +83,7 @@ def _keep(grader: socket.socket, server: Server, confinement: Confinement | None
                 far.close()
                 lease.send(str(pid).encode())
                 for listener in socket.recv_fds(near, 1, 1)[1]:
-                    _answer(Broker(listener, pid, folder, server.limits.processes), lease)
+                    _answer(Broker(listener, pid, folder, server.settings.limits.processes), lease)
                 lease.recv(1)
             finally:
                 _end_everything(pid)
@@ -97,14 +97,17 @@ def _be_kernel(
     keeper: socket.socket,
 ) -> None:
     os.setsid()
-    libc.die_with_parent()
     with suppress(OSError):  # If the machine runs out of memory, a kernel is to go first.
         Path("/proc/self/oom_score_adj").write_text("1000")
+    if server.settings.user is not None:
+        become(server.settings.user, folder)
+    libc.die_with_parent()  # A change of user would undo this.
     os.set_inheritable(channel, False)
     with keeper:
         if confinement is not None:
-            with confinement.enter(folder) as listener:
-                socket.send_fds(keeper, [b"."], [listener.fileno()])
+            listener = confinement.enter(folder)
+            socket.send_fds(keeper, [b"."], [listener])
+            os.close(listener)
     server.serve(folder, channel, os.dup(channel))
 
 
@@ -113,9 +116,9 @@ def _answer(broker: Broker, lease: socket.socket) -> None:
     poll = select.poll()
     poll.register(lease, select.POLLIN)
     poll.register(broker.listener, select.POLLIN)
-    with broker.listener:
+    with os.fdopen(broker.listener):
         while lease.fileno() not in (events := dict(poll.poll())):
-            if events[broker.listener.fileno()] & select.POLLIN:
+            if events[broker.listener] & select.POLLIN:
                 broker.answer()
             else:
                 break

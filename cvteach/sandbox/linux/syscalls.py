@@ -9,9 +9,9 @@ import fcntl
 import os
 import socket
 import termios
-from contextlib import suppress
+from collections.abc import Iterator
 
-from seccompy import Action, ArgCmp, CmpOp, Filter, FilterFlag, syscall_nr
+from cvteach.sandbox.linux.seccomp import ALLOW, FAIL, NOTIFY, Rule, equal, unequal
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek sendfile
@@ -54,62 +54,29 @@ _FCNTLS = """F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_S
     F_OFD_GETLK F_OFD_SETLK F_OFD_SETLKW"""
 _NEW_NAMESPACES = 0x7E020000
 _NAMING_THREADS = (15, 16)
-_GET_NOTIFICATION_SIZES = 3
 _SOCKET_TYPE = 0xF
 
 
-def syscall_filter(*, may_truncate: bool) -> Filter:
+def rules(*, may_truncate: bool) -> Iterator[Rule]:
     """The filter. `may_truncate` says that Landlock decides which files may be cut short."""
-    rules = Filter(Action.ERRNO | errno.ENOSYS, flags=FilterFlag.NEW_LISTENER)
-    for call in _present(*_ALLOWED.split()):
-        rules.allow(call)
-    for call in _present(*SIGNALS, *METADATA, NEWBORN):
-        rules.notify(call)
+    yield from ((ALLOW, call, []) for call in _ALLOWED.split())
+    yield from ((NOTIFY, call, []) for call in (*SIGNALS, *METADATA, NEWBORN))
     for answer, calls in _ANSWERS.items():
-        for call in _present(*calls.split()):
-            rules.errno(call, answer)
-    for name, arguments in _ONLY_ON_ITSELF.items():
-        rules.allow(name, args=arguments)
-        rules.errno(name, errno.EPERM)
-    for name in _IOCTLS.split():
-        rules.allow("ioctl", args={1: getattr(termios, name)})
-    rules.errno("ioctl", errno.ENOTTY)
-    for name in _FCNTLS.split():
-        rules.allow("fcntl", args={1: getattr(fcntl, name)})
-    for option in _NAMING_THREADS:
-        rules.allow("prctl", args={0: option})
-    rules.errno("prctl", errno.EINVAL)
-    rules.allow("seccomp", args={0: _GET_NOTIFICATION_SIZES})  # Asked just after loading.
-    rules.allow("clone", args=[_bits(0, _NEW_NAMESPACES, 0)])
+        yield from ((FAIL | answer, call, []) for call in calls.split())
+    for call, arguments in _ONLY_ON_ITSELF.items():
+        yield ALLOW, call, [equal(*each) for each in arguments.items()]
+        yield from ((FAIL | errno.EPERM, call, [unequal(*each)]) for each in arguments.items())
+    yield from ((ALLOW, "ioctl", [equal(1, getattr(termios, name))]) for name in _IOCTLS.split())
+    yield from ((ALLOW, "fcntl", [equal(1, getattr(fcntl, name))]) for name in _FCNTLS.split())
+    yield from ((ALLOW, "prctl", [equal(0, option)]) for option in _NAMING_THREADS)
+    yield ALLOW, "clone", [equal(0, 0, _NEW_NAMESPACES)]
     # asyncio needs a pair. One of datagrams could also write to any socket that has a name.
-    stream = _bits(1, _SOCKET_TYPE, socket.SOCK_STREAM)
-    rules.allow("socketpair", args=[ArgCmp(0, CmpOp.EQ, socket.AF_UNIX), stream])
-    _add_opening(rules, may_truncate)
-    return rules
-
-
-def _add_opening(rules: Filter, may_truncate: bool) -> None:
-    """Before its third version, Landlock lets a file be emptied without opening it to write."""
-    for name, flags in (("open", 1), ("openat", 2)):
-        for call in _present(name):
-            for mode in (os.O_RDONLY, os.O_ACCMODE):
-                emptying = _bits(flags, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
-                rules.errno(call, errno.EACCES, args=[emptying])
-            rules.allow(call)
-    if may_truncate:
-        rules.allow("truncate")
-    else:
-        rules.errno("truncate", errno.EACCES)
-
-
-def _bits(argument: int, mask: int, value: int) -> ArgCmp:
-    return ArgCmp(argument, CmpOp.MASKED_EQ, value, mask)
-
-
-def _present(*names: str) -> list[int]:
-    """The numbers of the calls that this processor has: ARM64 lacks the oldest ones."""
-    numbers = []
-    for name in names:
-        with suppress(ValueError):
-            numbers.append(syscall_nr(name))
-    return numbers
+    stream = equal(1, socket.SOCK_STREAM, _SOCKET_TYPE)
+    yield ALLOW, "socketpair", [equal(0, socket.AF_UNIX), stream]
+    # Before its third version, Landlock lets a file be emptied without opening it to write.
+    yield ALLOW if may_truncate else FAIL | errno.EACCES, "truncate", []
+    for call, flags in (("open", 1), ("openat", 2)):
+        yield ALLOW, call, [equal(flags, 0, os.O_TRUNC)]
+        for mode in (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_ACCMODE):
+            action = ALLOW if mode in (os.O_WRONLY, os.O_RDWR) else FAIL | errno.EACCES
+            yield action, call, [equal(flags, mode | os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC)]

@@ -1,4 +1,4 @@
-"""The reference library. Start reading at `splits`, then `scoring`, then `search.strategies`."""
+"""The reference library. Start reading at `splits`, then `validation`, then `search.strategies`."""
 
 from cvteach.core.curves import LearningCurve, ValidationCurve, learning_curve, validation_curve
 from cvteach.core.diagnosis import Diagnosis, diagnose

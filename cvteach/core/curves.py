@@ -1,23 +1,21 @@
 """Training and validation error against a parameter, and against the number of training rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from cvteach.core.arguments import checked
 from cvteach.core.display import html_table, short
 from cvteach.core.estimator import Model, check_parameter_names, with_params
-from cvteach.core.evaluator import Evaluator
-from cvteach.core.fast.sharing import BATCH_CELLS
 from cvteach.core.inputs import Floats, Indices, Rows, Seed, as_generator, whole_number
 from cvteach.core.losses import Loss, mse
-from cvteach.core.progress import progress
+from cvteach.core.progress import counted
 from cvteach.core.scoring import standard_error
 from cvteach.core.search.spaces import as_values
-from cvteach.core.splits import Split
-from cvteach.core.validation import one_standard_error
+from cvteach.core.splits import Folds, Split
+from cvteach.core.validation import cross_validate, cross_validate_each, one_standard_error
 
 
 def validation_curve(
@@ -41,11 +39,11 @@ def validation_curve(
     check_parameter_names(model, [name])
     values = as_values(name, values)
     models = [with_params(model, {name: value}) for value in values]
+    results = cross_validate_each(models, X, y, splits, loss=loss)
     figures = []
-    with progress(len(models), "values") as advance:
-        for result in Evaluator.of(X, y, splits, loss).score(models):
-            figures.append((result.error, result.train_error, result.standard_error))
-            advance(1)
+    for _ in counted(models, "values"):
+        result = next(results)
+        figures.append((result.error, result.train_error, result.standard_error))
     errors, train_errors, standard_errors = np.array(figures).T
     return ValidationCurve(name, values, errors, train_errors, standard_errors, loss)
 
@@ -68,28 +66,17 @@ def learning_curve(
     >>> bool(curve.errors[0] > curve.errors[1])
     True
     """
-    evaluator, model = Evaluator.of(X, y, splits, loss), with_params(model, {})
-    counts = _check_sizes(sizes, evaluator.splits)
-    errors: list[float] = []
-    train_errors: list[float] = []
-    subsets = _growing_subsets(evaluator.splits, counts, as_generator(seed))
-    with progress(len(evaluator.splits) * len(counts), "folds"):
-        while batch := list(islice(subsets, max(1, BATCH_CELLS // len(evaluator.y)))):
-            [result] = replace(evaluator, splits=batch).score([model])
-            errors.extend(result.fold_errors)
-            train_errors.extend(result.fold_train_errors)
-    by_size, train_by_size = np.reshape([errors, train_errors], (2, -1, len(counts))).mT
-    spreads = np.array([standard_error(folds) for folds in by_size])
-    return LearningCurve(counts, by_size.mean(axis=1), train_by_size.mean(axis=1), spreads, loss)
-
-
-def _growing_subsets(
-    splits: Sequence[Split], counts: Indices, rng: np.random.Generator
-) -> Iterator[Split]:
-    for train, validation in splits:
+    X, y, splits, loss = checked(X, y, splits, loss)
+    counts, rng = _check_sizes(sizes, splits), as_generator(seed)
+    figures = []
+    for train, validation in counted(splits, "splits"):
         shuffled = rng.permutation(train)
-        for count in counts:
-            yield Split(np.sort(shuffled[:count]), validation)
+        growing = [Split(np.sort(shuffled[:count]), validation) for count in counts]
+        result = cross_validate(model, X, y, Folds.of(len(y), growing), loss=loss)
+        figures.append((result.fold_errors, result.fold_train_errors))
+    errors, train_errors = np.moveaxis(np.array(figures), 0, -1)  # each is sizes × splits
+    spreads = np.array([standard_error(folds) for folds in errors])
+    return LearningCurve(counts, errors.mean(axis=1), train_errors.mean(axis=1), spreads, loss)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -25,6 +25,7 @@ Seed: TypeAlias = int | np.random.Generator
 
 NUMERIC = "biuf"  # numpy's kinds for booleans, integers and floats
 MAX_CLASSES = 2_000  # models keep a count or a weight for each
+LARGEST = 1e150  # beyond this, sums of squares overflow
 NUMBER = Real | Decimal | np.bool_
 
 
@@ -146,8 +147,10 @@ def as_matrix(X: Rows) -> Floats:
                 )
         matrix = np.column_stack(columns)
     matrix = np.asarray(matrix, dtype=float)
-    if not np.isfinite(matrix).all():
-        row, j = np.argwhere(~np.isfinite(matrix))[0]
+    if not -LARGEST < matrix.min() <= matrix.max() < LARGEST:
+        row, j = np.argwhere(~(np.abs(matrix) < LARGEST))[0]
+        if np.isfinite(matrix[row, j]):
+            raise ValueError(f"X reaches {matrix[row, j]:g}, too large to square; rescale it.")
         raise unusable_cell(matrix[row, j], describe_column(column_names(X), j))
     return matrix
 

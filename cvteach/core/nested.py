@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from cvteach.core.arguments import checked
 from cvteach.core.display import html_table, short
-from cvteach.core.estimator import Model, Params, with_params
-from cvteach.core.evaluator import Evaluator
+from cvteach.core.estimator import Model, Params
 from cvteach.core.inputs import Floats, Indices, Rows, take, whole_number
 from cvteach.core.losses import Loss, mse
-from cvteach.core.progress import progress
-from cvteach.core.scoring import CVResult, fit_and_score
+from cvteach.core.progress import counted
+from cvteach.core.scoring import CVResult
 from cvteach.core.search.spaces import as_grid
 from cvteach.core.search.strategies import grid_search
 from cvteach.core.splits import kfold
+from cvteach.core.validation import cross_validate
 
 
 def nested_cv(
@@ -38,27 +39,19 @@ def nested_cv(
     >>> nested_cv(Polynomial, {"degree": [0, 1]}, x, 2 * x, kfold(20, 2), inner=3).chosen
     [{'degree': 1}, {'degree': 1}]
     """
-    data, grid = Evaluator.of(X, y, outer, loss), as_grid(grid)
-    X, y = data.X, data.y
-    searches, scores = [], []
-    with progress(len(data.splits), "outer folds") as advance:
-        for split in data.splits:
-            train = split.train
-            folds = _inner_splits(inner, train)
-            search = grid_search(model, grid, take(X, train), y[train], folds, loss=loss)
-            winner = with_params(model, search.best_params)
-            scores.append(fit_and_score(winner, X, y, [split], loss))
-            searches.append((search.best_params, search.best_error))
-            advance(1)
+    grid, (X, y, outer, loss) = as_grid(grid), checked(X, y, outer, loss)
+    chosen, inner_errors, scores = [], [], []
+    for train, validation in counted(outer, "outer folds"):
+        folds = _inner_splits(inner, train)
+        search = grid_search(model, grid, take(X, train), y[train], folds, loss=loss)
+        score = cross_validate(search.best_model, X, y, (train, validation), loss=loss)
+        chosen.append(search.best_params)
+        inner_errors.append(search.best_error)
+        scores.append(score)
+    errors, train_errors = np.array([(score.error, score.train_error) for score in scores]).T
+    predictions = [score.fold_predictions[0] for score in scores]
     return NestedResult(
-        fold_errors=np.array([score.error for score in scores]),
-        fold_train_errors=np.array([score.train_error for score in scores]),
-        fold_predictions=[score.fold_predictions[0] for score in scores],
-        splits=data.splits,
-        y=y,
-        loss=loss,
-        chosen=[params for params, _ in searches],
-        inner_errors=np.array([error for _, error in searches]),
+        errors, train_errors, predictions, outer, y, loss, chosen, np.array(inner_errors)
     )
 
 

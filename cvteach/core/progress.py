@@ -3,11 +3,14 @@
 It goes to standard output, because nbgrader gives no marks to a cell that writes to standard error.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import TypeVar
+
+T = TypeVar("T")
 
 QUIET_SECONDS = 2.0
 REDRAW_SECONDS = 0.5
@@ -63,3 +66,11 @@ def progress(total: int | None, things: str) -> Iterator[Callable[[int], None]]:
             print()
         if counts_anew:
             del line.totals[things]
+
+
+def counted(items: Collection[T], things: str) -> Iterator[T]:
+    """The items, for a `for` statement whose progress should be shown."""
+    with progress(len(items), things) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -1,4 +1,4 @@
-"""Cross-validation, the plain way: for each split, fit a fresh model and score it."""
+"""The steps of one fold (fit, predict, measure), and the result that the folds add up to."""
 
 import math
 from collections.abc import Sequence
@@ -12,29 +12,19 @@ from cvteach.core.display import html_table, short
 from cvteach.core.estimator import Model, fresh_copy
 from cvteach.core.inputs import Array, Floats, Indices, Rows, as_labels, take
 from cvteach.core.losses import Loss, misclassification, mse
-from cvteach.core.progress import progress
 from cvteach.core.splits import LeaveOneOut, Split
 
 
-def fit_and_score(
-    model: Model, X: Rows, y: Array, splits: Sequence[Split], loss: Loss
-) -> "CVResult":
-    """The algorithm itself. Every shortcut in `cvteach.core.fast` is tested against it."""
-    errors, train_errors, predictions = [], [], []
-    with progress(len(splits), "folds") as advance:
-        for split in splits:
-            on_train, on_validation = fit_and_predict(model, X, y, split)
-            errors.append(measure(loss, y[split.validation], on_validation))
-            train_errors.append(measure(loss, y[split.train], on_train))
-            predictions.append(on_validation)
-            advance(1)
-    return CVResult(np.array(errors), np.array(train_errors), predictions, splits, y, loss)
+def fit_copy(model: Model, X: Rows, y: Array) -> Model:
+    """Fit a fresh copy, so that nothing learned from other rows can reach it."""
+    fitted = fresh_copy(model)
+    fitted.fit(X, y)
+    return fitted
 
 
 def fit_and_predict(model: Model, X: Rows, y: Array, split: Split) -> tuple[Array, Array]:
     """Fit a fresh copy on the training rows; predict those rows, and the validation rows."""
-    fitted = fresh_copy(model)
-    fitted.fit(take(X, split.train), y[split.train])
+    fitted = fit_copy(model, take(X, split.train), y[split.train])
     return predict(fitted, take(X, split.train)), predict(fitted, take(X, split.validation))
 
 

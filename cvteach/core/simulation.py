@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cvteach.core.display import html_table, short
-from cvteach.core.estimator import Model, fresh_copy, with_params
+from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import (
     NUMERIC,
     Array,
@@ -21,8 +21,8 @@ from cvteach.core.inputs import (
     whole_number,
 )
 from cvteach.core.losses import Loss, mse
-from cvteach.core.progress import progress
-from cvteach.core.scoring import predict
+from cvteach.core.progress import counted
+from cvteach.core.scoring import fit_copy, predict
 from cvteach.core.splits import kfold, leave_one_out
 from cvteach.core.validation import cross_validate
 
@@ -44,11 +44,9 @@ def bias_variance(
     model, rng = with_params(model, {}), as_generator(seed)
     X = population.grid(GRID_POINTS)
     curves = []
-    with progress(whole_number("repeats", repeats, 2), "samples") as advance:
-        for _ in range(repeats):
-            sample = population.sample(n, seed=rng)
-            curves.append(predict(_fitted(model, sample.X, sample.y), X))
-            advance(1)
+    for _ in counted(range(whole_number("repeats", repeats, 2)), "samples"):
+        sample = population.sample(n, seed=rng)
+        curves.append(predict(fit_copy(model, sample.X, sample.y), X))
     predictions, truth = np.array(curves), as_numbers(population.truth(X))
     return BiasVariance(
         bias_squared=float(np.mean((predictions.mean(axis=0) - truth) ** 2)),
@@ -83,16 +81,14 @@ def estimate_quality(
     shuffler, prober = rng.spawn(2)
     probes = population.sample(PROBE_ROWS, seed=prober).X
     estimates, true_errors, pairs = [], [], []
-    with progress(whole_number("repeats", repeats, 2), "samples") as advance:
-        for _ in range(repeats):
-            sample = population.sample(n, seed=rng)
-            X, y = sample.X, sample.y
-            splits = leave_one_out(n) if k == n else kfold(n, k, seed=shuffler)
-            estimates.append(cross_validate(model, X, y, splits, loss=loss).error)
-            true_errors.append(population.true_error(_fitted(model, X, y)))
-            two_fits = [_fitted(model, take(X, train), y[train]) for train, _ in splits[:2]]
-            pairs.append([predict(fit, probes) for fit in two_fits])
-            advance(1)
+    for _ in counted(range(whole_number("repeats", repeats, 2)), "samples"):
+        sample = population.sample(n, seed=rng)
+        X, y = sample.X, sample.y
+        splits = leave_one_out(n) if k == n else kfold(n, k, seed=shuffler)
+        estimates.append(cross_validate(model, X, y, splits, loss=loss).error)
+        true_errors.append(population.true_error(fit_copy(model, X, y)))
+        two_fits = [fit_copy(model, take(X, train), y[train]) for train, _ in splits[:2]]
+        pairs.append([predict(fit, probes) for fit in two_fits])
     return EstimateQuality(
         np.array(estimates), np.array(true_errors), _correlation(np.array(pairs)), fits=k
     )
@@ -163,12 +159,6 @@ class EstimateQuality:
             ["true error", "bias", "spread", "correlation of fits", "fits"],
             [(self.true_errors.mean(), self.bias, self.spread, self.correlation, self.fits)],
         )
-
-
-def _fitted(model: Model, X: Array, y: Array) -> Model:
-    fitted = fresh_copy(model)
-    fitted.fit(X, y)
-    return fitted
 
 
 def _correlation(pairs: Array) -> float:

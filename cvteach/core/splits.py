@@ -173,6 +173,11 @@ class Folds(Sequence[Split]):
     length: int
     build: Callable[[int], Split]
 
+    @staticmethod
+    def of(n: int, splits: Sequence[Split]) -> "Folds":
+        """Splits that are already made, and known to be sound."""
+        return Folds(n, len(splits), splits.__getitem__)
+
     def __len__(self) -> int:
         return self.length
 

@@ -1,14 +1,17 @@
-"""Estimate a model's error on new data by holding rows out. The loop itself is in `scoring`."""
+"""Estimate a model's error on new data by holding rows out."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from cvteach.core.arguments import checked
 from cvteach.core.estimator import Model, with_params
-from cvteach.core.evaluator import Evaluator
-from cvteach.core.inputs import Rows, as_labels, as_numbers
+from cvteach.core.fast.shortcuts import shortcut, shortcuts
+from cvteach.core.inputs import Rows, as_labels, as_numbers, take
 from cvteach.core.losses import Loss, mse
-from cvteach.core.scoring import CVResult
+from cvteach.core.progress import counted
+from cvteach.core.scoring import CVResult, fit_copy, measure, predict
 from cvteach.core.splits import leave_one_out
 
 
@@ -19,19 +22,42 @@ def cross_validate(model: Model, X: Rows, y: Any, splits: Any, *, loss: Loss = m
     >>> cross_validate(Polynomial(0), [1, 2, 3, 4], [1, 1, 3, 3], kfold(4, 2, shuffle=False))
     CVResult(error=4, standard_error=0, train_error=0, folds=2)
     """
-    [result] = Evaluator.of(X, y, splits, loss).score([with_params(model, {})])
-    return result
+    model = with_params(model, {})
+    X, y, splits, loss = checked(X, y, splits, loss)
+    if result := shortcut(model, X, y, splits, loss):
+        return result
+
+    errors, train_errors, predictions = [], [], []
+    for train, validation in counted(splits, "folds"):
+        fitted = fit_copy(model, take(X, train), y[train])
+        on_train = predict(fitted, take(X, train))
+        on_validation = predict(fitted, take(X, validation))
+        errors.append(measure(loss, y[validation], on_validation))
+        train_errors.append(measure(loss, y[train], on_train))
+        predictions.append(on_validation)
+    return CVResult(np.array(errors), np.array(train_errors), predictions, splits, y, loss)
 
 
 def loocv(model: Model, X: Rows, y: Any, *, loss: Loss = mse) -> CVResult:
-    """Leave each row out in turn. `Polynomial` and `Ridge` need one fit; other models need n.
+    """Leave each row out in turn: cross-validation with a fold for every row.
+
+    That takes n fits, except that `Polynomial` and `Ridge` need only one: see `fast.leverage`.
 
     >>> from cvteach.core import Polynomial
     >>> round(loocv(Polynomial(1), [1, 2, 3], [1, 2, 6]).error, 6)
     6.75
     """
-    y = as_labels(y)
-    return cross_validate(model, X, y, leave_one_out(len(y)), loss=loss)
+    n = len(as_labels(y))
+    return cross_validate(model, X, y, leave_one_out(n), loss=loss)
+
+
+def cross_validate_each(
+    models: Sequence[Model], X: Rows, y: Any, splits: Any, *, loss: Loss = mse
+) -> Iterator[CVResult]:
+    """Cross-validate each model on the same folds. Those that can, share their work."""
+    X, y, splits, loss = checked(X, y, splits, loss)
+    for model, result in zip(models, shortcuts(models, X, y, splits, loss), strict=True):
+        yield result or cross_validate(model, X, y, splits, loss=loss)
 
 
 def one_standard_error(errors: Any, standard_errors: Any) -> int:

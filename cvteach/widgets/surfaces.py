@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from cvteach.core import Integer, LogUniform, Split
 from cvteach.core.estimator import Model
-from cvteach.core.evaluator import Evaluator
 from cvteach.core.inputs import Floats
+from cvteach.core.progress import counted
 from cvteach.core.search.spaces import Range, identity
 from cvteach.core.search.trials import Search
 from cvteach.widgets.data import Data
@@ -119,14 +119,14 @@ class ModelSurface:
         self, model: Model, knobs: tuple[Knob, ...], data: Data, splits: Sequence[Split]
     ) -> None:
         self.knobs, self.data, self.splits = knobs, data, splits
-        evaluator = Evaluator.of(data.X, data.y, splits, data.loss)
-        self._search = Search(model, [knob.name for knob in knobs], evaluator, None)
+        names = [knob.name for knob in knobs]
+        self._search = Search(model, names, data.X, data.y, splits, data.loss, None)
 
     def errors(self, first: ArrayLike, second: ArrayLike, *, training: bool = False) -> Floats:
         pairs = np.column_stack(np.broadcast_arrays(np.atleast_1d(first), second)).tolist()
         candidates = [params_at(self.knobs, pair) for pair in pairs]
-        self._search.run(candidates)
-        trials = [self._search.trials[identity(params)] for params in candidates]
+        self._search.shortcut(self._search.affordable(candidates))
+        trials = [self._search.trial(params) for params in counted(candidates, "candidates")]
         return np.array([trial.train_error if training else trial.error for trial in trials])
 
     def why_failed(self, point: Point) -> str:

@@ -1,11 +1,13 @@
 """Awkward tables and splits, and the comparison of a shortcut with the plain loop."""
 
+from unittest.mock import patch
+
 import numpy as np
 
 import cvteach.core as cv
-from cvteach.core.evaluator import Evaluator
-from cvteach.core.fast.sharing import score_together
-from cvteach.core.scoring import fit_and_score
+from cvteach.core import validation
+from cvteach.core.arguments import checked
+from cvteach.core.fast.shortcuts import shortcut, shortcuts
 
 N = 48
 
@@ -55,13 +57,20 @@ def table(name, seed=0, n=N):
     return TABLES[name](X, rng), y
 
 
-def assert_shortcut_agrees(models, X, y, splits, loss=cv.mse):
+def by_the_plain_loop(model, X, y, splits, loss):
+    with patch.object(validation, "shortcut", return_value=None):
+        return cv.cross_validate(model, X, y, splits, loss=loss)
+
+
+def assert_shortcut_agrees(models, X, y, splits, loss=cv.mse, *, may_decline=False):
     """Fails if the shortcut declines, too: falling back every time would prove nothing."""
-    data = Evaluator.of(X, y, splits, loss)
-    arguments = data.X, data.y, data.splits, loss
-    for model, fast in zip(models, score_together(models, *arguments), strict=True):
-        assert fast is not None, model
-        plain = fit_and_score(model, *arguments)
+    arguments = checked(X, y, splits, loss)
+    for model, together in zip(models, shortcuts(models, *arguments), strict=True):
+        fast = together or shortcut(model, *arguments)
+        if fast is None:
+            assert may_decline, model
+            continue
+        plain = by_the_plain_loop(model, *arguments)
         close = {"rtol": 1e-6, "atol": 1e-7, "err_msg": repr(model)}
         np.testing.assert_allclose(fast.fold_errors, plain.fold_errors, **close)
         np.testing.assert_allclose(fast.fold_train_errors, plain.fold_train_errors, **close)

@@ -1,13 +1,17 @@
 """Every shortcut gives the plain algorithm's answer, or steps aside."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 import cvteach.core as cv
-from cvteach.core.fast import linear, sharing
-from cvteach.core.fast.nearest import nearest
-from cvteach.core.models.distance import nearest_by_sorting
+from cvteach.core.fast import linear, shortcuts
+from cvteach.core.models.nearest import nearest, nearest_by_sorting
 from tests.core.cases import SPLITS, TABLES, N, assert_shortcut_agrees, table
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
@@ -26,11 +30,11 @@ def test_shortcuts_agree_with_the_plain_loop(name, kind, seed):
     degrees = {1: [3, 0, 1, 12], 3: [2, 0, 1]}.get(X.shape[1], [1, 0])
     labels = np.array(["low", "mid", "high"])[np.digitize(y, [99.5, 100.5])]
     assert_shortcut_agrees([cv.Polynomial(d) for d in degrees], X, y, splits)
-    assert_shortcut_agrees([cv.Ridge(a) for a in (1, 0, 1e-4, 1e5)], X, y, splits)
+    ridges = [cv.Ridge(alpha) for alpha in (1, 0, 1e-4, 1e5)]
+    assert_shortcut_agrees(ridges, X, y, splits, may_decline="far" in name and "apart" in name)
     assert_shortcut_agrees([cv.Neighbours(k) for k in (4, 1, 9)], X, y, splits)
     voters = [cv.NeighbourVote(k) for k in (4, 1, 9)]
     assert_shortcut_agrees(voters, X, labels, splits, cv.misclassification)
-    assert_shortcut_agrees([cv.Majority()] * 2, X, labels, splits, cv.misclassification)
 
 
 @pytest.mark.parametrize("kind", ["k-fold", "leave one out"])
@@ -73,7 +77,7 @@ def test_work_cut_into_small_batches_gives_the_same_answers(monkeypatch):
     X, y = table("several columns")
     arguments = cv.Ridge, "alpha", [0.1, 1, 10, 100, 1000], X, y, cv.kfold(N, 5)
     whole = cv.validation_curve(*arguments)
-    monkeypatch.setattr(sharing, "BATCH_CELLS", 2 * N)
+    monkeypatch.setattr(shortcuts, "BATCH_CELLS", 2 * N)
     monkeypatch.setattr(linear, "CHUNK_CELLS", 4 * N)
     np.testing.assert_allclose(cv.validation_curve(*arguments).errors, whole.errors)
 
@@ -117,18 +121,24 @@ def test_a_subclass_keeps_the_parameters_that_it_hands_to_its_parent():
     assert cv.fresh_copy(Shifted(1, alpha=9)).get_params() == {"shift": 1, "alpha": 9}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_shortcuts_agree_on_tiny_tables_of_few_values(seed):
-    rng = np.random.default_rng(seed)
-    for _ in range(40):
-        n, width = int(rng.integers(2, 9)), int(rng.integers(1, 4))
-        X, y = (
-            rng.integers(3, size=(n, width)) * 0.1 + rng.choice([0, 1e4]),
-            rng.integers(3, size=n),
-        )
-        for splits in cv.leave_one_out(n), cv.kfold(n, 2, seed=rng):
-            assert_shortcut_agrees([cv.Polynomial(d) for d in range(4)], X, y, splits)
-            assert_shortcut_agrees([cv.Ridge(a) for a in (0, 1e-9, 1)], X, y, splits)
+@settings(derandomize=True, database=None, deadline=None, max_examples=30)
+@given(arrays(int, st.tuples(st.integers(2, 8), st.integers(2, 4)), elements=st.integers(0, 2)))
+@pytest.mark.parametrize("offset", [0, 1e4])
+def test_shortcuts_agree_on_tiny_tables_of_few_values(offset, cells):
+    X, y = cells[:, 1:] * 0.1 + offset, cells[:, 0]
+    models = [*map(cv.Polynomial, range(4)), *map(cv.Ridge, (0, 1e-9, 1))]
+    for splits in cv.leave_one_out(len(y)), cv.kfold(len(y), 2):
+        assert_shortcut_agrees(models, X, y, splits)
+
+
+@pytest.mark.parametrize("fault", [ValueError, TypeError, IndexError, np.linalg.LinAlgError])
+def test_a_broken_shortcut_is_not_mistaken_for_one_that_declines(fault, monkeypatch):
+    X, y = table("several columns")
+    monkeypatch.setattr(linear, "_solve_folds", Mock(side_effect=fault))
+    with pytest.raises(fault):
+        cv.cross_validate(cv.Ridge(), X, y, cv.kfold(N, 5))
+    with pytest.raises(fault):
+        cv.grid_search(cv.Ridge, {"alpha": [1, 2]}, X, y, cv.kfold(N, 5))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -1,15 +1,18 @@
 """Prepare each fold once for all the chains that differ only in their last step."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from cvteach.core.estimator import Model, fresh_copy
-from cvteach.core.fast.sharing import shortcut
+from cvteach.core.estimator import Model
+from cvteach.core.fast.declining import Declined, accepted
 from cvteach.core.inputs import Array, Rows, take
+from cvteach.core.models.chain import Chain
 from cvteach.core.models.cleaning import Impute, OneHot
 from cvteach.core.models.steps import Powers, SelectBest, Standardise
+from cvteach.core.scoring import fit_copy
 from cvteach.core.splits import Split
 
 # These give the same answer every time, and transform each row on its own.
@@ -17,13 +20,18 @@ SHAREABLE = (Impute, OneHot, Powers, SelectBest, Standardise)
 
 
 def by_shared_steps(
-    chains: Sequence[list[Model]], X: Rows, y: Array, splits: Sequence[Split]
+    shortcut_of: Callable[[Model], Any],
+    models: Sequence[Chain],
+    X: Rows,
+    y: Array,
+    splits: Sequence[Split],
 ) -> Iterator[tuple[Array, Array]]:
-    """`chains` holds each chain's steps. The last steps then use their own shortcut."""
+    """The last steps then use their own shortcut, on the prepared rows."""
+    chains = [list(accepted(chain.checked_steps).values()) for chain in models]
     groups: dict[tuple[type, str], list[int]] = defaultdict(list)
     for i, (*steps, model) in enumerate(chains):
-        if not shortcut(model) or any(type(step) not in SHAREABLE for step in steps):
-            raise TypeError("Only cvteach's own steps and models are known to be safe to share.")
+        if not shortcut_of(model) or any(type(step) not in SHAREABLE for step in steps):
+            raise Declined("only cvteach's own steps and models are known to be safe to share")
         groups[type(model), repr(steps)].append(i)
     order = np.argsort([i for members in groups.values() for i in members])
     for train, validation in splits:
@@ -33,11 +41,11 @@ def by_shared_steps(
         for members in groups.values():
             prepared = take(X, rows)
             for step in chains[members[0]][:-1]:
-                fitted = fresh_copy(step).fit(take(prepared, within.train), y[train])
-                prepared = fitted.transform(prepared)
-            models = [chains[i][-1] for i in members]
-            answers.extend(shortcut(models[0])(models, prepared, y[rows], [within]))
+                fitted = accepted(fit_copy, step, take(prepared, within.train), y[train])
+                prepared = accepted(fitted.transform, prepared)
+            last = [chains[i][-1] for i in members]
+            answers.extend(shortcut_of(last[0])(last, prepared, y[rows], [within]))
         if len({on_train.dtype for on_train, _ in answers}) > 1:
-            raise TypeError("These chains predict different types, so cannot share one array.")
+            raise Declined("these chains predict different types, so cannot share one array")
         on_train, on_validation = zip(*answers, strict=True)
         yield np.concatenate(on_train)[order], np.concatenate(on_validation)[order]

@@ -6,16 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cvteach.core.inputs import Floats
-from cvteach.core.models.solver import (
-    centre,
-    column_lengths,
-    factorise,
-    rounding_floor,
-    varies,
-)
+from cvteach.core.models.solver import centre, column_lengths, factorise, varies
 
 NARROW = 20  # columns; numpy is slow along short rows, so such tables are stored by column
-WEAK = 1e-6  # inner products cannot measure a direction whose share of the strongest is below this
+MAX_INFLATION = 1e6  # beyond this, inner products cannot measure the weakest direction
 
 
 class Directions(NamedTuple):
@@ -63,36 +57,14 @@ def _by_inner_products(X: Floats) -> Directions | None:
     try:
         root = np.linalg.cholesky(correlations)
         inverse = np.linalg.inv(root)
-    except np.linalg.LinAlgError:
-        inflation = math.inf
-    else:  # no less than the correlations' condition number
-        inflation = np.vdot(inverse, inverse) * math.sqrt(np.vdot(correlations, correlations))
-    if inflation < 1 / WEAK:
-        mix = inverse / lengths
-        return Directions(columns, _with_constant(mix, mix @ means, n), root.T * lengths, inflation)
-    return _by_principal_axes(columns, correlations, means, lengths, X[0])
-
-
-def _by_principal_axes(
-    columns: Floats, correlations: Floats, means: Floats, lengths: Floats, offsets: Floats
-) -> Directions | None:
-    """For columns that are nearly or wholly mixes of one another."""
-    n = len(columns)
-    squares, vectors = np.linalg.eigh(correlations)
-    axes, strengths = vectors.T, np.sqrt(np.abs(squares))
-    weak = squares < WEAK * squares[-1]
-    if weak[0]:  # measure these on the rows themselves: a repeated column leaves nothing
-        strengths[weak] = column_lengths(centre(columns[:, 1:] @ (axes[weak] / lengths).T))
-        real = strengths > rounding_floor(axes, offsets, lengths, n)
-        axes, strengths, weak = axes[real], strengths[real], weak[real]
-    if len(axes) and not weak.any():
-        mix = axes / strengths[:, None] / lengths
-        R, inflation = strengths[:, None] * axes * lengths, squares[-1] / strengths[0] ** 2
-        return Directions(columns, _with_constant(mix, mix @ means, n), R, inflation)
-    if (strengths > WEAK).all():  # turned to these axes, the columns are no longer alike
-        turned = directions(columns[:, 1:] @ (axes / lengths).T)
-        return turned._replace(R=turned.R @ axes * lengths)
-    return None
+    except np.linalg.LinAlgError:  # some column is a mix of the others
+        return None
+    # This is no less than the correlations' condition number.
+    inflation = np.vdot(inverse, inverse) * math.sqrt(np.vdot(correlations, correlations))
+    if not inflation < MAX_INFLATION:
+        return None
+    mix = inverse / lengths
+    return Directions(columns, _with_constant(mix, mix @ means, n), root.T * lengths, inflation)
 
 
 def _beside_ones(X: Floats, shift: Floats | float = 0) -> Floats:

@@ -12,35 +12,30 @@ from collections.abc import Sequence
 import numpy as np
 
 from cvteach.core.estimator import Model
-from cvteach.core.fast.smoothers import LEAST_SPREAD, Describe, Smoothers
+from cvteach.core.fast.declining import accepted
+from cvteach.core.fast.smoothers import LEAST_SPREAD, Smoothers, smoothers
 from cvteach.core.inputs import Array, Floats, Rows, as_matrix, as_numbers
 from cvteach.core.losses import mse
-from cvteach.core.progress import progress
+from cvteach.core.progress import counted
 from cvteach.core.scoring import fit_and_predict
 from cvteach.core.splits import leave_one_out
 
 BLOCK_CELLS = 60_000  # how many numbers to work on at once: they stay in the processor's cache
 
 
-def by_leverage(describe: Describe, models: Sequence[Model], X: Rows, y: Array) -> Floats:
-    """Each model's held-out predictions, their squared errors, and each fold's training error."""
-    X, y = as_matrix(X), as_numbers(y)
-    figures = np.empty((3, len(models), len(y)))
-    order: list[int] = []
-    for family in describe(X, models):
-        own = figures[:, len(order) : len(order) + len(family.models)]
-        if untrusted := _leave_each_out(family, y, own):
-            with progress(len(untrusted), "refits") as advance:
-                for i, row in untrusted:
-                    own[:, i, row] = _refit(models[family.models[i]], X, y, row)
-                    advance(1)
-        order += family.models
-    return figures if order == sorted(order) else figures[:, np.argsort(order)]
+def by_leverage(models: Sequence[Model], X: Rows, y: Array) -> tuple[Floats, Floats, Floats]:
+    """Each model's validation errors, training errors and held-out predictions, row by row."""
+    X, y = accepted(as_matrix, X), accepted(as_numbers, y)
+    held_out, errors, train_errors = figures = np.empty((3, len(models), len(y)))
+    if untrusted := _leave_each_out(smoothers(X, models), y, figures):
+        for i, row in counted(untrusted, "refits"):
+            figures[:, i, row] = _refit(models[i], X, y, row)
+    return errors, train_errors, held_out[:, :, None]
 
 
 def _refit(model: Model, X: Floats, y: Floats, row: int) -> tuple[float, float, float]:
     split = leave_one_out(len(y))[row]
-    on_train, [held_out] = fit_and_predict(model, X, y, split)
+    on_train, [held_out] = accepted(fit_and_predict, model, X, y, split)
     return held_out, (y[row] - held_out) ** 2, mse(y[split.train], on_train)
 
 

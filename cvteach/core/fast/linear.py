@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvteach.core.estimator import Model
-from cvteach.core.fast.smoothers import LEAST_SPREAD, Describe, Smoothers
+from cvteach.core.fast.declining import accepted
+from cvteach.core.fast.smoothers import LEAST_SPREAD, Smoothers, smoothers
 from cvteach.core.inputs import Array, Floats, Rows, as_matrix, as_numbers
 from cvteach.core.scoring import fit_and_predict
 from cvteach.core.splits import Split
@@ -19,22 +20,18 @@ CHUNK_CELLS = 250_000  # how many numbers to work on at once, over several folds
 
 
 def by_downdating(
-    describe: Describe, models: Sequence[Model], X: Rows, y: Array, splits: Sequence[Split]
+    models: Sequence[Model], X: Rows, y: Array, splits: Sequence[Split]
 ) -> Iterator[tuple[Floats, Floats]]:
     """Each fold's normal equations are those of all the rows, less the rows that it leaves out."""
-    X, y = as_matrix(X), as_numbers(y)
-    families, level = list(describe(X, models)), y.sum() / len(y)
-    centred, width = y - level, max(family.directions.mix.shape[1] for family in families)
-    size = max(1, CHUNK_CELLS // max(len(models) * len(y), width**2))
+    X, y = accepted(as_matrix, X), accepted(as_numbers, y)
+    family, level = smoothers(X, models), y.sum() / len(y)
+    centred, columns = y - level, family.directions.columns
+    size = max(1, CHUNK_CELLS // max(len(models) * len(y), columns.shape[1] ** 2))
     remaining = iter(splits)
     while chunk := list(islice(remaining, size)):
         counts = np.array([np.bincount(train, minlength=len(y)) for train, _ in chunk], float)
-        fitted = np.empty((len(chunk), len(models), len(y)))
-        trusted = np.empty((len(chunk), len(models)), bool)
-        for family in families:
-            weights, trusted[:, family.models] = _solve_folds(family, centred, chunk, counts)
-            fits = weights.reshape(-1, weights.shape[-1]) @ family.directions.columns.T
-            fitted[:, family.models] = fits.reshape(len(chunk), -1, len(y))
+        weights, trusted = _solve_folds(family, centred, chunk, counts)
+        fitted = (np.concatenate(weights) @ columns.T).reshape(len(chunk), -1, len(y))
         fitted += level
         spread = counts @ centred**2 - (counts @ centred) ** 2 / counts.sum(axis=1)
         trusted[spread < LEAST_SPREAD * (centred @ centred)] = False
@@ -42,7 +39,9 @@ def by_downdating(
             on_train, on_validation = fits.take(split.train, 1), fits.take(split.validation, 1)
             for i, usable in enumerate(good):
                 if not usable:
-                    on_train[i], on_validation[i] = fit_and_predict(models[i], X, y, split)
+                    on_train[i], on_validation[i] = accepted(
+                        fit_and_predict, models[i], X, y, split
+                    )
             yield on_train, on_validation
 
 
@@ -73,27 +72,14 @@ def _solve_folds(
 
 
 def _inner_products(columns: Floats, mix: Floats, splits: list[Split], counts: Floats) -> Floats:
-    """The directions' inner products over each fold's training rows; over all, the identity.
-
-    A fold that only adds rows to the one before, as on a learning curve, starts from that one.
-    """
-    plain = counts.max(axis=1) == 1
-    grows = plain.copy()
-    grows[0] = False
-    grows[1:] &= (counts[1:] >= counts[:-1]).all(axis=1)
-    downdate = plain & ~grows & (2 * counts.sum(axis=1) > counts.shape[1])
+    """The directions' inner products over each fold's training rows; over all, the identity."""
+    downdate = (counts.max(axis=1) == 1) & (2 * counts.sum(axis=1) > counts.shape[1])
     products = np.empty((len(counts), mix.shape[1], mix.shape[1]))
-    for fold, (rows, _) in enumerate(splits):
-        if grows[fold]:
-            rows = (counts[fold] > counts[fold - 1]).nonzero()[0]
-        elif downdate[fold]:
-            rows = (counts[fold] == 0).nonzero()[0]
-        part = columns[rows]
+    for fold, (train, _) in enumerate(splits):
+        part = columns[(counts[fold] == 0).nonzero()[0] if downdate[fold] else train]
         products[fold] = part.T @ part
     products = mix @ products @ mix.T
     products[downdate] = np.eye(len(mix)) - products[downdate]
-    for fold in grows.nonzero()[0]:
-        products[fold] += products[fold - 1]
     return products
 
 

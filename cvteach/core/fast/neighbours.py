@@ -5,20 +5,24 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from cvteach.core.fast.nearest import nearest
-from cvteach.core.inputs import Array, Floats, Indices, as_classes
+from cvteach.core.estimator import Model
+from cvteach.core.fast.declining import Declined, accepted
+from cvteach.core.inputs import Array, Floats, Indices, Rows, as_classes, as_matrix, as_numbers
+from cvteach.core.models.nearest import nearest
+from cvteach.core.models.neighbours import NeighbourVote, check_k
 from cvteach.core.splits import Split
 
 
-def means(y: Floats, ks: Sequence[int]) -> Callable[[Indices], Floats]:
+def _means(y: Array, ks: Sequence[int]) -> Callable[[Indices], Floats]:
     """A function from ranked neighbours (rank × points) to each k's mean (ks × points)."""
-    last, sizes = np.array(ks) - 1, np.array(ks, float)[:, None]
+    y = accepted(as_numbers, y)
+    last, sizes = (np.array(ks, np.intp) - 1, np.array(ks, float)[:, None])
     return lambda ranked: y.take(ranked).cumsum(axis=0).take(last, axis=0) / sizes
 
 
-def votes(y: Array, ks: Sequence[int]) -> Callable[[Indices], Array]:
+def _votes(y: Array, ks: Sequence[int]) -> Callable[[Indices], Array]:
     """A function from ranked neighbours (rank × points) to each k's winner (ks × points)."""
-    classes, codes = as_classes(y)
+    classes, codes = accepted(as_classes, y)
     count = len(classes)
 
     def winners(ranked: Indices) -> Array:
@@ -36,13 +40,15 @@ def votes(y: Array, ks: Sequence[int]) -> Callable[[Indices], Array]:
 
 
 def by_one_ranking(
-    X: Floats, splits: Sequence[Split], k: int, combine: Callable[[Indices], Array]
+    models: Sequence[Model], X: Rows, y: Array, splits: Sequence[Split]
 ) -> Iterator[tuple[Array, Array]]:
     """A row's nearest training rows are its nearest rows overall, less those that are held out."""
+    X, ks = accepted(as_matrix, X), [accepted(check_k, model.k, len(y)) for model in models]
+    k, combine = max(ks), (_votes if isinstance(models[0], NeighbourVote) else _means)(y, ks)
     everyone = None
     for train, validation in splits:
         if k > len(train):
-            raise ValueError(f"k={k} is more than the {len(train)} training rows.")
+            raise Declined("there are fewer training rows than neighbours")
         # Ties go by position among the training rows, so these must be in the table's order.
         if len(splits) > 1 and 2 * len(train) >= len(X) - 1 and (train[1:] > train[:-1]).all():
             if everyone is None:

@@ -1,13 +1,9 @@
 """Preprocessing and a model as one model, so that every step is fitted inside each fold."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 from cvteach.core.estimator import Estimator, Model, Params, fresh_copy
-from cvteach.core.fast.chains import by_shared_steps
-from cvteach.core.fast.sharing import Predictions
 from cvteach.core.inputs import Array, Rows, as_data, as_rows
-from cvteach.core.splits import Split
 
 
 class Chain(Estimator):
@@ -65,14 +61,6 @@ class Chain(Estimator):
                     f"fit and {needed}, as in Chain(scale=cv.Standardise(), model=cv.Ridge())."
                 )
         return steps
-
-    @staticmethod
-    def predict_folds(
-        models: Sequence["Chain"], X: Rows, y: Array, splits: Sequence[Split]
-    ) -> Predictions:
-        """The shortcut that `fast.sharing` describes."""
-        chains = [list(chain.checked_steps().values()) for chain in models]
-        return by_shared_steps(chains, X, y, splits)
 
     def _prepare(self, X: Rows) -> tuple[Model, Rows]:
         self.require_fit()

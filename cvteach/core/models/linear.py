@@ -1,15 +1,9 @@
 """Least squares on polynomial terms, and ridge regression."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 from cvteach.core.estimator import Regressor
-from cvteach.core.fast.leverage import by_leverage
-from cvteach.core.fast.linear import by_downdating
-from cvteach.core.fast.sharing import Predictions
-from cvteach.core.fast.smoothers import polynomials, ridges
 from cvteach.core.inputs import (
-    Array,
     Floats,
     Layout,
     Rows,
@@ -21,7 +15,6 @@ from cvteach.core.inputs import (
 )
 from cvteach.core.models.basis import Basis
 from cvteach.core.models.solver import least_squares
-from cvteach.core.splits import Split
 
 
 class Polynomial(Regressor):
@@ -47,18 +40,6 @@ class Polynomial(Regressor):
         matrix = self.read(X)
         return self.line_.at(self.basis_.expand(matrix) if self.basis_ else matrix)
 
-    @staticmethod
-    def predict_folds(
-        models: Sequence["Polynomial"], X: Rows, y: Array, splits: Sequence[Split]
-    ) -> Predictions:
-        """The shortcut that `fast.sharing` describes."""
-        return by_downdating(polynomials, models, X, y, splits)
-
-    @staticmethod
-    def leave_one_out(models: Sequence["Polynomial"], X: Rows, y: Array) -> Floats:
-        """The one-fit formula that `fast.sharing` describes."""
-        return by_leverage(polynomials, models, X, y)
-
 
 class Ridge(Regressor):
     """Minimise the sum of squared errors plus `alpha` times the sum of squared coefficients.
@@ -82,15 +63,3 @@ class Ridge(Regressor):
     def predict(self, X: Rows) -> Floats:
         matrix = self.read(X)
         return self.line_.at(matrix)
-
-    @staticmethod
-    def predict_folds(
-        models: Sequence["Ridge"], X: Rows, y: Array, splits: Sequence[Split]
-    ) -> Predictions:
-        """The shortcut that `fast.sharing` describes."""
-        return by_downdating(ridges, models, X, y, splits)
-
-    @staticmethod
-    def leave_one_out(models: Sequence["Ridge"], X: Rows, y: Array) -> Floats:
-        """The one-fit formula that `fast.sharing` describes."""
-        return by_leverage(ridges, models, X, y)

@@ -1,17 +1,10 @@
-"""Predict from the k training rows nearest in Euclidean distance.
+"""Predict from the k training rows nearest in Euclidean distance."""
 
-`nearest` finds the same rows as the two lines of `distance.nearest_by_sorting`, sooner.
-"""
-
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from cvteach.core.estimator import Classifier, Regressor
-from cvteach.core.fast.nearest import nearest
-from cvteach.core.fast.neighbours import by_one_ranking, means, votes
-from cvteach.core.fast.sharing import Predictions
 from cvteach.core.inputs import (
     Array,
     Floats,
@@ -23,7 +16,7 @@ from cvteach.core.inputs import (
     as_numbers,
     whole_number,
 )
-from cvteach.core.splits import Split
+from cvteach.core.models.nearest import nearest
 
 
 class Neighbours(Regressor):
@@ -38,7 +31,7 @@ class Neighbours(Regressor):
 
     def fit(self, X: Rows, y: Any) -> Self:
         X, y = as_data(X, y)
-        self.k_, self.X_ = _check_k(self.k, len(y)), as_matrix(X).copy()
+        self.k_, self.X_ = check_k(self.k, len(y)), as_matrix(X).copy()
         self.y_ = as_numbers(y).copy()
         self.layout_ = Layout.of(X)
         return self
@@ -46,14 +39,6 @@ class Neighbours(Regressor):
     def predict(self, X: Rows) -> Floats:
         rows = nearest(self.read(X), self.X_, self.k_)
         return np.asarray(self.y_[rows].mean(axis=1))
-
-    @staticmethod
-    def predict_folds(
-        models: Sequence["Neighbours"], X: Rows, y: Array, splits: Sequence[Split]
-    ) -> Predictions:
-        """The shortcut that `fast.sharing` describes."""
-        ks = [whole_number("k", model.k, 1) for model in models]
-        return by_one_ranking(as_matrix(X), splits, max(ks), means(as_numbers(y), ks))
 
 
 class NeighbourVote(Classifier):
@@ -68,7 +53,7 @@ class NeighbourVote(Classifier):
 
     def fit(self, X: Rows, y: Any) -> Self:
         X, y = as_data(X, y)
-        self.k_, self.X_ = _check_k(self.k, len(y)), as_matrix(X).copy()
+        self.k_, self.X_ = check_k(self.k, len(y)), as_matrix(X).copy()
         self.classes_, self.codes_ = as_classes(y)
         self.layout_ = Layout.of(X)
         return self
@@ -85,16 +70,9 @@ class NeighbourVote(Classifier):
             counts[np.arange(len(rows)), self.codes_[neighbour]] += 1
         return counts / self.k_
 
-    @staticmethod
-    def predict_folds(
-        models: Sequence["NeighbourVote"], X: Rows, y: Array, splits: Sequence[Split]
-    ) -> Predictions:
-        """The shortcut that `fast.sharing` describes."""
-        ks = [whole_number("k", model.k, 1) for model in models]
-        return by_one_ranking(as_matrix(X), splits, max(ks), votes(y, ks))
 
-
-def _check_k(k: int, n: int) -> int:
+def check_k(k: int, n: int) -> int:
+    """Return k, if n training rows can supply that many neighbours."""
     if whole_number("k", k, 1) > n:
         raise ValueError(f"k={k} is more than the {n} training rows; choose 1 to {n}.")
     return int(k)

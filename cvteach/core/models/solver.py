@@ -49,50 +49,25 @@ def column_lengths(X: Floats) -> Floats:
 
 def varies(X: Floats, lengths: Floats) -> np.typing.NDArray[np.bool_]:
     """Mark the columns whose centred lengths are more than rounding error."""
-    if not np.isfinite(lengths).all():
-        raise ValueError(f"X reaches {np.abs(X).max():g}, too large to square; rescale it.")
     return np.asarray(lengths > ROUNDING * len(X) ** 0.5 * np.abs(X[0]))
 
 
 def factorise(centred: Floats, offsets: Floats, lengths: Floats) -> tuple[Floats, Floats]:
     """Write the columns as U @ R, where U is orthonormal and has only the directions they span."""
     U, strengths, Vt = np.linalg.svd(centred / lengths, full_matrices=False)
-    real = strengths > rounding_floor(Vt, offsets, lengths, len(centred))
+    # Below this strength, a mix of unit-length columns is only their rounding error.
+    stored = np.sqrt(len(centred)) * np.abs(offsets) / lengths
+    real = strengths > ROUNDING * (max(*centred.shape, 100) + np.abs(Vt) @ stored / 4)
     return U[:, real], strengths[real, None] * Vt[real] * lengths
-
-
-def rounding_floor(directions: Floats, offsets: Floats, lengths: Floats, n: int) -> Floats:
-    """The strength below which a mix of unit-length columns is only their rounding error."""
-    stored = ROUNDING * np.sqrt(n) * np.abs(offsets) / lengths
-    return np.asarray(ROUNDING * max(n, len(lengths), 100) + np.abs(directions) @ stored / 4)
-
-
-def ridge_smoother(R: Floats, alpha: float) -> Floats:
-    """The matrix that turns a target into its ridge fit on R, for R with independent rows."""
-    square = R if len(R) == R.shape[1] else _shortest_mixes(R)[1]
-    Q, _ = _with_penalty(square, alpha)
-    return Q @ Q.T
 
 
 def _penalised(R: Floats, target: Floats, alpha: float) -> Floats:
     """Minimise |target − R slopes|² + alpha |slopes|², for R with independent rows."""
-    if len(R) < R.shape[1]:
-        mixes, square = _shortest_mixes(R)
-        return mixes @ _penalised(square, target, alpha)
-    if alpha:
-        Q, R = _with_penalty(R, alpha)
-        target = Q.T @ target
+    if len(R) < R.shape[1]:  # the shortest slopes are a mix of R's rows, so solve for the mix
+        order = np.argsort(-column_lengths(R))  # QR is most accurate with large entries first
+        mixes, square = np.linalg.qr(R[:, order].T)
+        return np.asarray(mixes[np.argsort(order)] @ _penalised(square.T, target, alpha))
+    if alpha:  # ridge is least squares with a made-up row pulling each slope to zero
+        Q, R = np.linalg.qr(np.concatenate([R, np.sqrt(alpha) * np.eye(len(R))]))
+        target = Q[: len(R)].T @ target
     return np.asarray(np.linalg.solve(R, target), dtype=float)
-
-
-def _shortest_mixes(R: Floats) -> tuple[Floats, Floats]:
-    """The shortest slopes are a mix of R's rows: a basis for those mixes, and R on that basis."""
-    order = np.argsort(-column_lengths(R))  # QR is most accurate with large entries first
-    mixes, square = np.linalg.qr(R[:, order].T)
-    return mixes[np.argsort(order)], square.T
-
-
-def _with_penalty(R: Floats, alpha: float) -> tuple[Floats, Floats]:
-    """Ridge is least squares with a made-up row pulling each slope to zero. Factorise that."""
-    Q, penalised = np.linalg.qr(np.concatenate([R, np.sqrt(alpha) * np.eye(len(R))]))
-    return Q[: len(R)], penalised

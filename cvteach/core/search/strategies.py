@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from cvteach.core.estimator import Model, Params
-from cvteach.core.evaluator import Evaluator
 from cvteach.core.inputs import Rows, Seed, as_generator, whole_number
 from cvteach.core.losses import Loss, mse
-from cvteach.core.progress import progress
+from cvteach.core.progress import counted
 from cvteach.core.search.spaces import (
     Choice,
     Range,
@@ -44,10 +43,15 @@ def grid_search(
     >>> grid_search(Polynomial, {"degree": [0, 1, 2]}, x, x**2, kfold(12, 3)).best_params
     {'degree': 2}
     """
-    candidates = grid_points(as_grid(grid))
-    search = Search(model, grid, Evaluator.of(X, y, splits, loss), budget)
-    search.run(candidates)
-    return search.result()
+    combinations = grid_points(as_grid(grid))
+    search = Search(model, grid, X, y, splits, loss, budget)
+    candidates = search.affordable(combinations)
+    search.shortcut(candidates)
+
+    trials = []
+    for params in counted(candidates, "candidates"):
+        trials.append(search.trial(params))  # cross-validates the model with these parameters
+    return search.result(best=min(trials, key=lambda trial: trial.error))
 
 
 def random_search(
@@ -69,11 +73,14 @@ def random_search(
     20
     """
     space = as_space(space)
-    search = Search(
-        model, space, Evaluator.of(X, y, splits, loss), whole_number("budget", budget, 1)
-    )
-    search.run(_draw(space, budget, seed))
-    return search.result()
+    search = Search(model, space, X, y, splits, loss, whole_number("budget", budget, 1))
+    candidates = _draw(space, budget, seed)
+    search.shortcut(candidates)
+
+    trials = []
+    for params in counted(candidates, "candidates"):
+        trials.append(search.trial(params))
+    return search.result(best=min(trials, key=lambda trial: trial.error))
 
 
 def _draw(space: Space, count: int, seed: Seed) -> list[Params]:
@@ -111,16 +118,17 @@ def coordinate_search(
     grid, start = as_grid(grid), dict(start or {})
     if unknown := start.keys() - grid.keys():
         raise ValueError(f"start names {unknown}, which the grid lacks; choose from {list(grid)}.")
-    search = Search(model, grid, Evaluator.of(X, y, splits, loss), budget)
-    with progress(None, "candidates"):
-        search.run([{name: values[len(values) // 2] for name, values in grid.items()} | start])
-        previous = None
-        while search.best is not previous:
-            previous = search.best
-            for name, values in grid.items():
-                held = search.best.params
-                search.run(held | {name: value} for value in values)
-    return search.result()
+    search = Search(model, grid, X, y, splits, loss, budget)
+    best = search.trial({name: values[len(values) // 2] for name, values in grid.items()} | start)
+    previous = None
+    while best is not previous:
+        previous = best
+        for name, values in grid.items():
+            line = search.affordable(best.params | {name: value} for value in values)
+            search.shortcut(line)
+            for params in counted(line, "candidates"):
+                best = min(best, search.trial(params), key=lambda trial: trial.error)
+    return search.result(best)
 
 
 def coarse_to_fine(
@@ -145,9 +153,7 @@ def coarse_to_fine(
     {'k': 2}
     """
     space = as_space(space)
-    search = Search(
-        model, space, Evaluator.of(X, y, splits, loss), whole_number("budget", budget, 1)
-    )
+    search = Search(model, space, X, y, splits, loss, whole_number("budget", budget, 1))
     ranges = {name: axis for name, axis in space.items() if isinstance(axis, Range)}
     choices = {name: axis.values for name, axis in space.items() if isinstance(axis, Choice)}
     # As many points along each range as lets about three grids fit in the budget.
@@ -155,21 +161,24 @@ def coarse_to_fine(
     points = max(3, int(per_grid ** (1 / max(1, len(ranges)))))
     rng = as_generator(seed)
     centre, reach = dict.fromkeys(ranges, 0.5), 0.5  # positions run from 0 to 1 along each range
-    with progress(None, "candidates"):
-        for _ in range(ZOOMS):
-            ticks = {name: _ticks(ranges[name], centre[name], reach, points) for name in ranges}
-            grid = {name: choices.get(name) or list(ticks[name]) for name in space}
-            if math.prod(map(len, grid.values())) <= search.left:
-                search.run(grid_points(grid))
-            else:
-                search.run(_draw(as_space(grid), math.ceil(budget / 3) if ranges else budget, rng))
-            best = search.best.params
-            if not search.left:
-                break
-            centre = {name: ticks[name].get(best[name], centre[name]) for name in ranges}
-            choices = {name: [best[name]] for name in choices}
-            reach = min(reach / 2, 2 * reach / (points - 1))
-    return search.result()
+    for _ in range(ZOOMS):
+        ticks = {name: _ticks(ranges[name], centre[name], reach, points) for name in ranges}
+        grid = {name: choices.get(name) or list(ticks[name]) for name in space}
+        if math.prod(map(len, grid.values())) <= search.left:
+            candidates = search.affordable(grid_points(grid))
+        else:
+            count = math.ceil(budget / 3) if ranges else budget
+            candidates = search.affordable(_draw(as_space(grid), count, rng))
+        search.shortcut(candidates)
+        for params in counted(candidates, "candidates"):
+            search.trial(params)
+        best = min(search.trials.values(), key=lambda trial: trial.error)
+        if not search.left:
+            break
+        centre = {name: ticks[name].get(best.params[name], centre[name]) for name in ranges}
+        choices = {name: [best.params[name]] for name in choices}
+        reach = min(reach / 2, 2 * reach / (points - 1))
+    return search.result(best)
 
 
 def _ticks(axis: Range, centre: float, reach: float, points: int) -> dict[Any, float]:
@@ -199,15 +208,15 @@ def successive_halving(
     >>> sorted(len(trial.fold_errors) for trial in result.trials)
     [1, 1, 1, 1, 2, 2, 4, 4]
     """
-    space, evaluator = as_space(space), Evaluator.of(X, y, splits, loss)
-    search = Search(model, space, evaluator, whole_number("budget", budget, 1))
-    survivors = _draw(space, budget, seed)
-    folds, total = 1, len(evaluator.splits)
-    with progress(None, "candidates"):
-        while True:
-            search.extend(survivors, folds)
-            ranked = sorted(search.trials.values(), key=lambda trial: trial.rank)
-            if ranked[0].complete or ranked[0].failure:
-                return search.result()
-            survivors = [trial.params for trial in ranked[: math.ceil(len(survivors) / 2)]]
-            folds = min(2 * folds, total)
+    space = as_space(space)
+    search = Search(model, space, X, y, splits, loss, whole_number("budget", budget, 1))
+    survivors, folds = _draw(space, budget, seed), 1
+    while True:
+        search.shortcut(survivors, folds)
+        for params in counted(survivors, "candidates"):
+            search.trial(params, folds)
+        ranked = sorted(search.trials.values(), key=lambda trial: trial.rank)
+        if ranked[0].complete or ranked[0].failure:
+            return search.result(best=ranked[0])
+        survivors = [trial.params for trial in ranked[: math.ceil(len(survivors) / 2)]]
+        folds *= 2

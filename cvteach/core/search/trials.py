@@ -1,21 +1,23 @@
 """The record that every search keeps: what was tried, how it did, and the budget that is left."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import groupby
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from cvteach.core.arguments import checked
 from cvteach.core.display import html_table, short
-from cvteach.core.estimator import Model, Params, check_parameter_names, fresh_copy, with_params
-from cvteach.core.evaluator import Evaluator
+from cvteach.core.estimator import Model, Params, check_parameter_names, with_params
+from cvteach.core.fast.shortcuts import shortcut_of, shortcuts
 from cvteach.core.inputs import Floats, Rows, as_data, whole_number
 from cvteach.core.losses import Loss, mse
-from cvteach.core.progress import progress
-from cvteach.core.scoring import CVResult, standard_error
+from cvteach.core.progress import counted
+from cvteach.core.scoring import CVResult, fit_copy, standard_error
 from cvteach.core.search.spaces import MAX_CANDIDATES, identity
+from cvteach.core.splits import Folds
+from cvteach.core.validation import cross_validate
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,60 +42,103 @@ class Trial:
 
 
 class Search:
-    """Scores the candidates proposed to it: each only once, and no more than the budget."""
+    """Cross-validates candidates on the same folds: each only once, and within the budget."""
 
     def __init__(
-        self, model: Model, names: Iterable[str], evaluator: Evaluator, budget: int | None
+        self,
+        model: Model,
+        names: Iterable[str],
+        X: Rows,
+        y: Any,
+        splits: Any,
+        loss: Loss,
+        budget: int | None,
     ) -> None:
+        self.X, self.y, self.splits, self.loss = checked(X, y, splits, loss)
         check_parameter_names(model, names)
-        self.model, self.evaluator = model, evaluator
+        self.model = model
         self.budget = MAX_CANDIDATES if budget is None else whole_number("budget", budget, 1)
         if self.budget > MAX_CANDIDATES:
             raise ValueError(f"budget={budget} is over the limit; choose 1 to {MAX_CANDIDATES:,}.")
         self.trials: dict[Hashable, Trial] = {}
+        self._ready: dict[Hashable, Trial] = {}  # what `shortcut` has worked out in advance
 
     @property
     def left(self) -> int:
         """How many more candidates the budget allows."""
         return self.budget - len(self.trials)
 
-    @property
-    def best(self) -> Trial:
-        """The best trial so far; of equals, the earliest."""
-        return min(self.trials.values(), key=lambda trial: trial.rank)
-
-    def run(self, candidates: Iterable[Params]) -> None:
-        """Score those that are new, in order, until the budget runs out."""
+    def affordable(self, candidates: Iterable[Params]) -> list[Params]:
+        """Those that are new, in order, until the budget runs out."""
         proposed = {identity(params): params for params in candidates}
-        keys = [key for key in proposed if key not in self.trials][: self.left]
-        outcomes = _attempt(self.model, [proposed[key] for key in keys], self.evaluator)
-        with progress(len(keys), "candidates") as advance:
-            for key, outcome in zip(keys, outcomes, strict=True):
-                self.trials[key] = _as_trial(proposed[key], outcome)
-                advance(1)
+        return [params for key, params in proposed.items() if key not in self.trials][: self.left]
 
-    def extend(self, candidates: Iterable[Params], folds: int) -> None:
-        """Bring each candidate up to the first `folds` folds, running only those that it lacks."""
-        splits = self.evaluator.splits
-        so_far = [self.trials.get(identity(params)) or Trial(params) for params in candidates]
-        unfailed = [trial for trial in so_far if not trial.failure]
-        for done, group in groupby(unfailed, key=lambda trial: len(trial.fold_errors)):
-            trials = list(group)
-            rest = replace(self.evaluator, splits=splits[done:folds])
-            outcomes = _attempt(self.model, [trial.params for trial in trials], rest)
-            with progress(len(trials), "candidates") as advance:
-                for trial, outcome in zip(trials, outcomes, strict=True):
-                    more = _as_trial(trial.params, outcome)
-                    self.trials[identity(trial.params)] = _join(trial, more, len(splits))
-                    advance(1)
+    def trial(self, params: Params, folds: int | None = None) -> Trial:
+        """Score a candidate on all the folds, or the first `folds`. It runs on no fold twice."""
+        key = identity(params)
+        if key in self._ready:
+            self.trials[key] = self._ready.pop(key)
+        elif splits := self._splits_to_run(key, folds):
+            try:
+                model = with_params(self.model, params)
+                result = cross_validate(model, self.X, self.y, splits, loss=self.loss)
+                self.trials[key] = self._extended(key, params, result)
+            except Exception as error:
+                failure = f"{type(error).__name__}: {error}"
+                self.trials[key] = Trial(params, failure=failure, complete=False)
+        return self.trials[key]
 
-    def result(self) -> "SearchResult":
+    def shortcut(self, candidates: Sequence[Params], folds: int | None = None) -> None:
+        """Score these together where a shortcut applies, so that `trial` need only look them up."""
+        keys = [identity(params) for params in candidates]
+        if not keys or not (splits := self._splits_to_run(keys[0], folds)):
+            return
+        done = self._folds_done(keys[0])
+        models = [
+            self._made(params) if self._folds_done(key) == done else None
+            for key, params in zip(keys, candidates, strict=True)
+        ]
+        if not any(map(shortcut_of, models)):
+            return
+        results = shortcuts(models, self.X, self.y, splits, self.loss)
+        for key, params in zip(counted(keys, "candidates"), candidates, strict=True):
+            if result := next(results):
+                self._ready[key] = self._extended(key, params, result)
+
+    def result(self, best: Trial) -> "SearchResult":
         """The finished search. It is an error if no candidate worked."""
-        best = self.best
         if best.failure:
             raise ValueError(f"Every candidate failed. With {best.params}: {best.failure}")
         winner = with_params(self.model, best.params)
-        return SearchResult(list(self.trials.values()), best, winner, self.evaluator.loss)
+        return SearchResult(list(self.trials.values()), best, winner, self.loss)
+
+    def _made(self, params: Params) -> Model | None:
+        try:
+            return with_params(self.model, params)
+        except Exception:  # the caller's own function has failed: `trial` will record why
+            return None
+
+    def _folds_done(self, key: Hashable) -> int:
+        if key not in self.trials:
+            return 0
+        return len(self.splits if self.trials[key].failure else self.trials[key].fold_errors)
+
+    def _splits_to_run(self, key: Hashable, folds: int | None) -> Folds:
+        done = self._folds_done(key)
+        if not done and folds is None:
+            return self.splits
+        return Folds.of(len(self.y), self.splits[done:folds])
+
+    def _extended(self, key: Hashable, params: Params, result: CVResult) -> Trial:
+        """The candidate's trial, with these folds added to any that it has already run on."""
+        errors, error, train_error = result.fold_errors, result.error, result.train_error
+        if earlier := self.trials.get(key):
+            errors = np.concatenate([earlier.fold_errors, errors])
+            error, share = float(errors.mean()), len(earlier.fold_errors) / len(errors)
+            train_error += share * (earlier.train_error - train_error)
+        spread = standard_error(errors) if earlier else result.standard_error
+        complete = len(errors) == len(self.splits)
+        return Trial(params, error, train_error, spread, errors, None, complete)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,9 +161,7 @@ class SearchResult:
 
     def refit(self, X: Rows, y: Any) -> Model:
         """Fit a fresh copy of the winner on all these rows, and return it."""
-        model = fresh_copy(self.best_model)
-        model.fit(*as_data(X, y))
-        return model
+        return fit_copy(self.best_model, *as_data(X, y))
 
     def __repr__(self) -> str:
         failed = sum(trial.failure is not None for trial in self.trials)
@@ -150,36 +193,3 @@ def _figures(trial: Trial) -> tuple[object, ...]:
     if trial.failure:
         return "", "failed", "", ""
     return trial.train_error, trial.error, trial.standard_error, len(trial.fold_errors)
-
-
-def _attempt(
-    model: Model, candidates: Sequence[Params], evaluator: Evaluator
-) -> Iterator[CVResult | Exception]:
-    """Yield each candidate's result, or the exception met in making or in scoring its model."""
-    made = []
-    for params in candidates:
-        try:
-            made.append(with_params(model, params))
-        except Exception as error:
-            made.append(error)
-    outcomes = evaluator.attempt([each for each in made if not isinstance(each, Exception)])
-    for each in made:
-        yield each if isinstance(each, Exception) else next(outcomes)
-
-
-def _as_trial(params: Params, outcome: CVResult | Exception) -> Trial:
-    if isinstance(outcome, Exception):
-        return Trial(params, failure=f"{type(outcome).__name__}: {outcome}", complete=False)
-    figures = outcome.error, outcome.train_error, outcome.standard_error, outcome.fold_errors
-    return Trial(params, *figures)
-
-
-def _join(earlier: Trial, later: Trial, all_folds: int) -> Trial:
-    """One trial from a candidate's scores on its earlier folds and on its later ones."""
-    errors = np.concatenate([earlier.fold_errors, later.fold_errors])
-    if later.failure or not len(earlier.fold_errors):
-        return replace(later, complete=len(later.fold_errors) == all_folds)
-    share = len(later.fold_errors) / len(errors)
-    train_error = (1 - share) * earlier.train_error + share * later.train_error
-    figures = float(errors.mean()), train_error, standard_error(errors), errors
-    return Trial(later.params, *figures, complete=len(errors) == all_folds)

@@ -1,7 +1,7 @@
 """The early-stopping classification tree.
 
-Read `rules`, `splitting`, `growth` and `pruning`, in that order: they are the whole algorithm.
-`fast` gives the same answers sooner, and `model` puts it all together.
+`rules` says when growth stops, `splitting` and `growth` grow a level at a time, `pruning` cuts
+back, and `model` puts them together.
 """
 
 from cvteach.core.tree.model import Tree

@@ -10,13 +10,11 @@ import numpy as np
 
 from cvteach.core.estimator import Classifier
 from cvteach.core.inputs import Array, Layout, Rows, as_classes, as_data, real_number, whole_number
-from cvteach.core.splits import Split
 from cvteach.core.tree.encoding import Encoding
-from cvteach.core.tree.fast.growth import grow_arrays, grow_nodes
-from cvteach.core.tree.fast.settings import Setting, answers, loosest
+from cvteach.core.tree.growth import grow_nodes
 from cvteach.core.tree.nodes import Node, descend
 from cvteach.core.tree.pruning import prune, stop_early
-from cvteach.core.tree.rules import Rules
+from cvteach.core.tree.rules import Rules, Setting, loosest
 from cvteach.core.tree.splitting import Examples
 from cvteach.core.tree.text import branch_names, outline
 
@@ -53,7 +51,7 @@ class Tree(Classifier):
 
     def fit(self, X: Rows, y: Any, columns: Sequence[str] | None = None) -> Self:
         """Grow the tree. `columns` names the columns of an X that is not a DataFrame."""
-        setting = self._setting()
+        setting = self.checked_setting()
         X, y = as_data(X, y)
         layout = Layout.of(X)
         names = _names(layout, columns)
@@ -89,9 +87,9 @@ class Tree(Classifier):
         """
         nodes, grown = self.nodes, self.setting_
         smaller = copy.copy(self).set_params(**stricter)
-        setting = smaller._setting()
-        within = loosest([grown, setting]) == grown.rules and smaller.criterion == self.criterion
-        if not within or grown.leaf_cost is not None:
+        setting = smaller.checked_setting()
+        within = loosest([grown.rules, setting.rules]) == grown.rules
+        if not within or smaller.criterion != self.criterion or grown.leaf_cost is not None:
             raise ValueError(
                 f"{smaller!r} cannot be cut from {self!r}; "
                 "start from an unpruned tree with the same criterion and looser rules."
@@ -132,27 +130,7 @@ class Tree(Classifier):
         values = self.encoding_.categories[node.question.column]
         return branch_names(node.question, values, digits)
 
-    @staticmethod
-    def predict_folds(
-        models: Sequence["Tree"], X: Rows, y: Array, splits: Sequence[Split]
-    ) -> Iterator[tuple[Array, Array]]:
-        """Every model's predictions on each fold, from one tree for each fold and criterion."""
-        settings = [model._setting() for model in models]
-        criteria = np.array([model.criterion for model in models])
-        encoding, coded = Encoding.learn(X)
-        classes, labels = as_classes(y)
-        names = tuple(classes.tolist())
-        for train, validation in splits:
-            examples = Examples(coded[train], labels[train], encoding.categorical, names)
-            predicted = np.empty((len(models), len(train) + len(validation)), dtype=y.dtype)
-            for criterion in set(criteria.tolist()):
-                members = np.flatnonzero(criteria == criterion)
-                group = [settings[member] for member in members]
-                tree, ends = grow_arrays(examples, loosest(group), criterion, coded[validation])
-                predicted[members] = classes[answers(tree, group)].take(ends, axis=1)
-            yield predicted[:, : len(train)], predicted[:, len(train) :]
-
-    def _setting(self) -> Setting:
+    def checked_setting(self) -> Setting:
         """The parameters, checked."""
         if self.criterion not in ("error", "gini"):
             raise ValueError(f"criterion={self.criterion!r} is unknown; choose 'error' or 'gini'.")

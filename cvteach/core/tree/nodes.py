@@ -13,7 +13,7 @@ from cvteach.core.inputs import Floats, Indices
 from cvteach.core.tree.rules import Stop
 
 
-class Question(NamedTuple):
+class Branching(NamedTuple):
     """What a node asks about one column: `<= threshold?`, or which of these `categories`?
 
     A category is a code, the position of a value among its column's sorted values.
@@ -49,7 +49,7 @@ class Node(NamedTuple):
     label: Any
     reason: Stop | None = None
     reduction: float | None = None
-    question: Question | None = None
+    question: Branching | None = None
     children: range = range(0)
 
     @property

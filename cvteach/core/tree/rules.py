@@ -1,9 +1,11 @@
 """When a tree stops growing: two natural stops and three early ones."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Stop(StrEnum):
@@ -38,6 +40,29 @@ class Rules:
         if self.min_error_reduction is None or reduction is None:
             return None
         return Stop.REDUCTION if reduction <= self.min_error_reduction else None
+
+    @property
+    def limits(self) -> tuple[float, float, float]:
+        """The rules as numbers; one that is off is an infinity that nothing reaches."""
+        return (
+            math.inf if self.max_depth is None else self.max_depth,
+            -math.inf if self.min_node_size is None else self.min_node_size,
+            -math.inf if self.min_error_reduction is None else self.min_error_reduction,
+        )
+
+
+class Setting(NamedTuple):
+    """Everything about a tree that decides where it ends, but not how it splits."""
+
+    rules: Rules
+    leaf_cost: float | None
+
+
+def loosest(all_rules: Iterable[Rules]) -> Rules:
+    """Rules that stop a node only if every one of these would."""
+    depths, sizes, reductions = zip(*(rules.limits for rules in all_rules), strict=True)
+    widest = max(depths), min(sizes), min(reductions)
+    return Rules(*(limit if math.isfinite(limit) else None for limit in widest))
 
 
 def node_mistakes(labels: Iterable[Hashable]) -> int:

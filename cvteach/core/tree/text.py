@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cvteach.core.tree.nodes import Node, Question
+from cvteach.core.tree.nodes import Branching, Node
 
 _MOST_INDENTED = 30  # deeper lines give their depth instead, so no line grows without end
 
 
-def branch_names(question: Question, values: Sequence[Any] | None, digits: int) -> list[str]:
+def branch_names(question: Branching, values: Sequence[Any] | None, digits: int) -> list[str]:
     """The answer that leads to each child. `values` are the column's categories, if it has any."""
     if values is not None:
         return [f"= {values[code]}" for code in question.categories]

@@ -13,8 +13,8 @@ import numpy as np
 
 from cvteach.core import Split, kfold, misclassification
 from cvteach.core.estimator import Classifier, Model
-from cvteach.core.evaluator import Evaluator
 from cvteach.core.inputs import Array, Floats, Indices, Rows
+from cvteach.core.validation import cross_validate_each
 from cvteach.widgets.fast.polynomials import row_counts
 
 FOLDS = 5
@@ -74,7 +74,7 @@ def hold_contest(X: Floats, y: Indices) -> Contest:
 
 def contest_between(models: Sequence[Model], X: Rows, y: Array) -> Contest:
     """Between any classifiers, on one sample."""
-    results = Evaluator.of(X, y, _all_splits(len(y)), misclassification).score(models)
+    results = cross_validate_each(models, X, y, _all_splits(len(y)), loss=misclassification)
     errors = np.transpose([result.fold_errors for result in results])
     return _decided(errors.reshape(-1, FOLDS, 1, len(models)))
 

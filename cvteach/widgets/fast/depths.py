@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from cvteach.core import Split, Tree
+from cvteach.core.fast.trees import answers
 from cvteach.core.inputs import Array, Floats, Indices, as_classes
-from cvteach.core.tree.fast.growth import Grown, grow_arrays
-from cvteach.core.tree.fast.settings import Setting, answers
+from cvteach.core.tree.growth import Grown, grow_arrays
+from cvteach.core.tree.rules import Setting
 from cvteach.core.tree.splitting import Examples
 from cvteach.datasets.classes import TwoClasses
 from cvteach.widgets.data import Data

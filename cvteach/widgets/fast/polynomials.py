@@ -11,8 +11,8 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from cvteach.core import Polynomial, Split
-from cvteach.core.evaluator import Evaluator
 from cvteach.core.inputs import Floats, Indices
+from cvteach.core.validation import cross_validate_each
 from cvteach.datasets.curves import Curve
 from cvteach.widgets.data import TOP_LEVEL, Data, Family
 
@@ -93,8 +93,8 @@ def split_errors(family: Family, data: Data, splits: Sequence[Split], levels: ra
     """Training and validation errors of any models on any data, as 2 × splits × levels."""
     if data.x is not None and is_quick(family, data):
         return polynomial_errors(data.x, data.y, splits)[..., levels]
-    evaluator = Evaluator.of(data.X, data.y, splits, data.loss)
-    results = evaluator.score([family.make(level) for level in levels])
+    models = [family.make(level) for level in levels]
+    results = cross_validate_each(models, data.X, data.y, splits, loss=data.loss)
     return np.array([(r.fold_train_errors, r.fold_errors) for r in results]).transpose(1, 2, 0)
 
 

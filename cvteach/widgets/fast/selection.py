@@ -11,8 +11,8 @@ import numpy as np
 
 from cvteach.core import Split
 from cvteach.core.estimator import Model
-from cvteach.core.fast.nearest import nearest
 from cvteach.core.inputs import Array, Floats, Indices
+from cvteach.core.models.nearest import nearest
 from cvteach.core.scoring import fit_and_predict
 from cvteach.widgets.fast.polynomials import row_counts
 

@@ -1,25 +1,33 @@
-"""Find the same rows as `nearest_by_sorting`, ties included, without sorting every distance.
+"""Which rows are nearest. `nearest_by_sorting` is the definition, and serves small tables.
 
-One matrix product gives rough distances. These rule out nearly every row, with room left for their
-rounding error. The few that remain are measured exactly only where that error could reorder them.
+On large ones, a matrix product gives rough distances. These rule out nearly every row, with room
+left for their rounding error. The rest are measured exactly only where it could reorder them.
 """
 
 import numpy as np
 
 from cvteach.core.inputs import Array, Floats, Indices
-from cvteach.core.models.distance import nearest_by_sorting, squared_distances
 from cvteach.core.progress import progress
 
 SMALL = 3_000  # pairs, below which sorting them all is quicker
 BLOCK_CELLS = 15_000  # how many numbers to work on at once
 BLOCK_POINTS = 128
-LARGEST = 1e150  # beyond this, squares overflow
+
+
+def nearest_by_sorting(points: Floats, rows: Floats, k: int) -> Indices:
+    """For each point, the positions of its k nearest rows: nearest first, then earliest first."""
+    distances = squared_distances(points[:, None], rows)
+    return np.argsort(distances, axis=1, kind="stable")[:, :k]
+
+
+def squared_distances(a: Floats, b: Floats) -> Floats:
+    """Along the last axis. The fixed memory order fixes the rounding, and with it the ties."""
+    differences = np.subtract(a, b, order="C")
+    return np.asarray(np.square(differences, out=differences).sum(axis=-1))
 
 
 def nearest(points: Floats, rows: Floats, k: int) -> Indices:
-    """For each point, the positions of its k nearest rows: nearest first, then earliest first."""
-    if (largest := max(np.abs(points).max(), np.abs(rows).max())) > LARGEST:
-        raise ValueError(f"X reaches {largest:g}, too large to square; rescale it.")
+    """The same rows, ties included, without sorting every distance."""
     if len(points) * len(rows) <= SMALL and len(points) * rows.size <= 10 * BLOCK_CELLS:
         return nearest_by_sorting(points, rows, k)
     lead = int(rows.var(axis=0).argmax())

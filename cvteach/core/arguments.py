@@ -1,4 +1,4 @@
-"""Read the splits that a caller passes, wherever they were made, and check them."""
+"""Check the data, splits and loss that a caller passes, wherever they were made."""
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -6,11 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from cvteach.core.inputs import Array, Indices, Rows
+from cvteach.core.inputs import Array, Indices, Rows, as_data, as_numbers
+from cvteach.core.losses import Loss, mse
 from cvteach.core.splits import Folds, Split, ThreeWaySplit
 
 
-def as_splits(splits: Any, X: Rows, y: Array) -> Sequence[Split]:
+def checked(X: Rows, y: Any, splits: Any, loss: Loss) -> tuple[Rows, Array, Folds, Loss]:
+    """The same arguments in the forms that the library works on. Checking them again is cheap."""
+    X, y = as_data(X, y)
+    if not callable(loss):
+        raise TypeError(
+            f"loss={loss!r} is not a function; "
+            "pass cv.mse, cv.misclassification or your own loss(y, predicted)."
+        )
+    if loss is mse:
+        as_numbers(y)
+    return X, y.copy(), as_splits(splits, X, y), loss
+
+
+def as_splits(splits: Any, X: Rows, y: Array) -> Folds:
     """Accept any iterable of index pairs, a single pair, or a scikit-learn splitter."""
     n = len(y)
     if isinstance(splits, Folds):
@@ -30,10 +44,10 @@ def as_splits(splits: Any, X: Rows, y: Array) -> Sequence[Split]:
         )
     if _is_one_pair(splits):
         splits = [splits]
-    checked = [_as_split(pair, number, n) for number, pair in enumerate(splits)]
-    if not checked:
+    pairs = [_as_split(pair, number, n) for number, pair in enumerate(splits)]
+    if not pairs:
         raise ValueError("splits is empty; if it is a generator that was used up, make it again.")
-    return checked
+    return Folds.of(n, pairs)
 
 
 def _is_one_pair(splits: Any) -> bool:

@@ -6,12 +6,46 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
+from cvteach import reference
 from cvteach.core import Split, Tree, grid_search, kfold, misclassification
 from cvteach.core.fast import trees
 from cvteach.core.tree import Stop, error_reduction, node_mistakes
 from cvteach.core.tree.nodes import Branching
 from tests.tree.generators import random_setting, random_table
+
+
+def as_dicts(tree, node):
+    if node.is_leaf:
+        return {"label": node.label}
+    left, right = (as_dicts(tree, tree.nodes[child]) for child in node.children)
+    column, threshold, _ = node.question
+    return {"column": column, "threshold": threshold, "left": left, "right": right}
+
+
+def best_split_with_the_librarys_ties(X, y):
+    """Of the splits with fewest mistakes the reference keeps the first, and we the purest."""
+    theirs, ours = reference.best_split(X, y), Tree(1, None).fit(X, y).root.question
+    assert (theirs is None) == (ours is None)
+    if ours:
+        sides = [X[:, column] <= threshold for column, threshold in (theirs, ours[:2])]
+        assert len({error_reduction([y[left], y[~left]]) for left in sides}) == 1
+    return ours and ours[:2]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@given(
+    arrays(int, (24, 3), elements=st.integers(0, 3), fill=st.nothing()),
+    st.tuples(st.integers(1, 6), st.integers(0, 6), st.sampled_from([0, 0.1, None])),
+)
+def test_fit_grows_the_references_tree(cells, rules):
+    X, y, tree = cells[:, 1:], cells[:, 0], Tree(*rules)
+    limits = tree.fit(X, y).setting_.rules.limits
+    steps = best_split_with_the_librarys_ties, reference.should_stop
+    assert as_dicts(tree, tree.root) == reference.grow_tree(X, y, *limits, *steps)
 
 
 def every_question(X, categorical):

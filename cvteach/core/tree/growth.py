@@ -1,6 +1,6 @@
 """Grow a tree a whole level at a time, as arrays with an entry for each node.
 
-Read the recursion in `cv.reference` first: this grows the same tree, sooner.
+Read the recursion in `cv.reference.grow_tree` first: this does the same, sooner.
 """
 
 import math

@@ -1,3 +1,4 @@
+import errno
 import io
 import os
 import random
@@ -8,7 +9,7 @@ import pytest
 
 from cvteach.course.collect import collect
 from cvteach.course.collect.ids import assign_ids, fold
-from cvteach.course.collect.sources import Limits, list_folder, unpack_zip
+from cvteach.course.collect.sources import SizeLimits, list_folder, unpack_zip
 from cvteach.course.common.errors import CourseError
 from tests.lms.samples import LESSON, make_folder, make_zip
 
@@ -208,10 +209,10 @@ def test_an_escaping_path_is_refused_before_anything_is_unpacked(tmp_path, name)
 @pytest.mark.parametrize(
     ("limits", "message"),
     [
-        (Limits(files=1, size=10**9), "holds 2 files"),
-        (Limits(files=9, size=10**5), "largest file is 'a/b/big'"),
-        (Limits(files=9, size=10**9, small=10**5), "largest file is 'a/b/big'"),
-        (Limits(files=9, size=10**9, depth=2), "nested"),
+        (SizeLimits(files=1, size=10**9), "holds 2 files"),
+        (SizeLimits(files=9, size=10**5), "largest file is 'a/b/big'"),
+        (SizeLimits(files=9, size=10**9, small=10**5), "largest file is 'a/b/big'"),
+        (SizeLimits(files=9, size=10**9, depth=2), "nested"),
     ],
 )
 def test_a_zip_past_a_limit_is_refused(tmp_path, limits, message):
@@ -223,7 +224,7 @@ def test_a_zip_past_a_limit_is_refused(tmp_path, limits, message):
 
 def test_a_folder_past_the_limit_is_refused(tmp_path):
     with pytest.raises(CourseError, match="more than 1 files"):
-        list_folder(make_folder(tmp_path, {"a": "", "b": ""}), Limits(files=1, size=1))
+        list_folder(make_folder(tmp_path, {"a": "", "b": ""}), SizeLimits(files=1, size=1))
 
 
 def test_links_and_pipes_are_never_read(tmp_path):
@@ -294,3 +295,69 @@ def test_an_id_survives_the_arrival_of_a_lookalike(tmp_path):
     assert read(both, known=second)[1] == second
     alone = make_zip(tmp_path / "alone.zip", {"ann/x.ipynb": "B"})
     assert set(read(alone, known=second)[1]) == set(second) - {"Ann"}
+
+
+@pytest.mark.parametrize("word", ["poging", "Versuch", "tentative", "intento", "försök", "尝试"])
+def test_blackboard_in_any_language(tmp_path, word):
+    files, expected = DOWNLOADS["Blackboard"]
+    files = {n.replace("attempt", word): t.replace("Name:", "Naam :") for n, t in files.items()}
+    assert read(make_zip(tmp_path / "in.zip", files))[1] == expected
+
+
+@pytest.mark.parametrize(
+    ("middle", "username", "name"),
+    [
+        ("N0123456 - Ann Lee- Sep 20, 2024", "N0123456", "Ann Lee"),
+        ("a.lee-2 - Ann Lee-Ray - 20 Sep 2024", "a.lee-2", "Ann Lee-Ray"),
+        ("Cher - Sep 20, 2024", "", "Cher"),
+        ("Cher - 20 Sep 2024", "", "Cher"),
+    ],
+)
+def test_a_brightspace_name_may_carry_an_id(tmp_path, middle, username, name):
+    download = make_zip(tmp_path / "in.zip", {f"11-500 - {middle} 935 PM - a - b.ipynb": ""})
+    (work,) = read(download)[0].submissions
+    assert (work.username, work.name, list(work.files)) == (username, name, ["a - b.ipynb"])
+
+
+@pytest.mark.parametrize(
+    ("zone", "hour"),
+    [
+        ("America/Los_Angeles", 22),
+        ("PST", 22),
+        ("-0800", 22),
+        ("UTC", 14),
+        ("", 14),
+        ("Mars/Olympus", None),
+        ("XYZ", None),
+    ],
+)
+def test_nbgrader_s_timestamps_in_any_zone(tmp_path, zone, hour):
+    stamp = f"2015-02-02 14:58:23 {zone}\n"
+    files = {f"ann/{LESSON}/x.ipynb": "", f"ann/{LESSON}/timestamp.txt": stamp}
+    (work,) = read(make_folder(tmp_path, files))[0].submissions
+    assert work.submitted_at == (hour and datetime(2015, 2, 2, hour, 58, 23, tzinfo=UTC))
+    assert bool(work.notes) == (hour is None)
+
+
+@pytest.mark.parametrize("make", [make_zip, make_folder])
+def test_a_student_s_checkpoints_are_kept_apart_from_their_files(tmp_path, make):
+    saved = ".ipynb_checkpoints/x-checkpoint.ipynb"
+    files = {"ann/x.ipynb": "", f"ann/{saved}": "A", f"bo/{saved}": "B", saved: "the teacher's"}
+    files |= {"cy.zip": zipped({"x.ipynb": "", saved: "C"})}
+    download = make(tmp_path / "in", {f"submissions/{n}": text for n, text in files.items()})
+    with collect(download, LESSON) as found:
+        assert [(list(s.files), s.autosaves[saved].read_text()) for s in found.submissions] == [
+            (["x.ipynb"], "A"),
+            ([], "B"),
+            (["x.ipynb"], "C"),
+        ]
+
+
+def test_a_full_disk_is_not_blamed_on_the_zip(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    download = make_folder(tmp_path, {"ann.zip": zipped({"x.ipynb": ""}), "bo.ipynb": ""})
+    monkeypatch.setattr("shutil.copyfileobj", full)
+    with pytest.raises(OSError, match="No space"):
+        read(download)

@@ -38,11 +38,22 @@ def test_the_reason_gives_the_delay_and_the_rule():
     )
 
 
-def test_work_with_no_time_is_flagged_but_costs_nothing():
+@pytest.mark.parametrize("due", ["", "2027-03-01"])
+@pytest.mark.parametrize(("rule", "penalty"), [("20%", 2), ("1.5", 1.5)])
+def test_a_late_flag_costs_a_flat_penalty_unless_extended(due, rule, penalty):
+    deadline = Deadline(due, rule, {"11": "2 days", "Bo de Yu": "2027-03-05"})
+    people = [("11", "leeann", True), ("12", "deyubo", True), ("13", "", False), ("14", "", True)]
+    judged = [deadline.judge(work(None, *who)) for who in people]
+    assert [(j.late, j.penalty(10, 10)) for j in judged] == [*[(False, 0)] * 3, (True, penalty)]
+
+
+def test_a_late_flag_costs_nothing_at_a_rate():
     deadline = Deadline("2027-03-01", "10%/day")
     lateness = deadline.judge(work(None, late=True))
     assert (lateness.late, lateness.penalty(10, 10)) == (True, 0)
-    assert "no time for 1 of 1" in deadline.remarks([work(None)])[0]
+    untimed, advice = deadline.remarks([work(None, late=True)])
+    assert "no time for 1 of 1" in untimed
+    assert "flat --penalty" in advice
 
 
 def test_time_zones():
@@ -50,6 +61,7 @@ def test_time_zones():
     assert not deadline.judge(work("2027-03-01 21:59+00:00")).late
     assert deadline.judge(work("2027-03-01 22:01+00:00")).late
     assert deadline.judge(work("2027-03-01 17:01")).late
+    assert read_time("2027-07-01 17:00:00 America/New_York") == datetime(2027, 7, 1, 21, tzinfo=UTC)
     assert read_time("2027-03-01T17:00:00Z") == datetime(2027, 3, 1, 17, tzinfo=UTC)
 
 
@@ -87,8 +99,23 @@ def test_an_extensions_file_as_a_spreadsheet_saves_it(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("other", "order", "month"),
+    [("3/14/2027 9:00", None, 3), ("14/3/27", None, 2), ("1 day", "mdy", 3), ("1 day", "dmy", 2)],
+)
+def test_the_file_or_an_option_settles_the_order_of_a_date(tmp_path, other, order, month):
+    (tmp_path / "e.csv").write_text(f"student,due\nann,3/2/2027 17:00\nbo,{other}\n")
+    deadline_for(tmp_path, "2027-01-01", tmp_path / "e.csv", order=order)
+    remembered = deadline_for(tmp_path).extensions["ann"]
+    assert read_time(remembered) == datetime(2027, month, 5 - month, 17, 0, 59)
+    with pytest.raises(CourseError, match="not in the order mdy"):
+        deadline_for(tmp_path, "14/3/2027", order="mdy")
+
+
+@pytest.mark.parametrize(
     ("rows", "message"),
     [
+        ("ann,3/2/2027\nbo,3/14/2027\ncy,14/3/2027", "Line 2 .* --date-order"),
+        ("ann,3/2/2027\nbo,2027-03-14\ncy,14.03.2027", "Line 2 .* ambiguous"),
         ("ann,01/02/2027", "Line 2 .* ambiguous"),
         ("ann,1 day\nann,2 days", "Line 3 .* second extension"),
         (",1 day", "no student"),
@@ -103,8 +130,8 @@ def test_a_bad_extension_is_named_by_its_line(tmp_path, rows, message):
 def test_a_deadline_is_remembered_until_it_is_changed(tmp_path):
     assert deadline_for(tmp_path) == Deadline()
     assert not list(tmp_path.iterdir())
-    with pytest.raises(CourseError, match="need a due date"):
-        deadline_for(tmp_path, penalty="10%")
+    with pytest.raises(CourseError, match="needs a due date"):
+        deadline_for(tmp_path, penalty="10%/day")
     deadline_for(tmp_path, "2027-03-01", penalty="10%")
     with pytest.raises(CourseError, match="not a penalty rule"):
         deadline_for(tmp_path, "2027-04-01", penalty="lots")

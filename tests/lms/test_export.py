@@ -81,8 +81,6 @@ def run(tmp_path):
         (CANVAS, pair("plain", ["alee", "zo_n"]), "7.5"),
         (CANVAS, [graded("Ann Lee", 7.5), graded("zoe_oneil", 0)], "7.5"),
         (MOODLE, pair("Moodle"), "7.5"),
-        (MOODLE, pair("Moodle", ["12", "11"]), "7.5"),
-        (MOODLE, pair("Moodle", ["98", "99"]), "7.5"),
         (GERMAN, pair("Moodle"), '"7,5"'),
         (BLACKBOARD, pair("Blackboard", ["alee", "zo_n"]), "7.5"),
         (BRIGHTSPACE, pair("Brightspace"), "7.5"),
@@ -164,7 +162,6 @@ def test_a_replaced_mark_is_listed(run):
                 Result("5", "Ann Lee", "unreadable", 10, platform="Brightspace"),
             ],
         ),
-        (MOODLE.replace("Zoë O'Neil", "Ann Lee"), pair("Moodle", ["98", "99"])[:1]),
         (CANVAS, [graded("11"), graded("12")]),
     ],
 )
@@ -180,6 +177,28 @@ def test_moodle_tells_namesakes_apart_by_number_but_trusts_no_number_alone(run):
     text, outcome = run(book.format("", ""), [graded(*p, platform="Moodle") for p in people])
     assert text == book.format(1, 2)
     assert outcome.not_in_gradebook == ("Cy Dee (13) [3]",)
+
+
+@pytest.mark.parametrize("numbers", [("98", "99"), ("12", "11"), ("11", "13")])
+@pytest.mark.parametrize("book", [MOODLE, GERMAN])
+def test_another_assignment_s_worksheet_is_refused(run, tmp_path, book, numbers):
+    with pytest.raises(CourseError, match="another assignment's worksheet"):
+        run(book.format(3, 4), pair("Moodle", numbers))
+    assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        "OrgDefinedId,04-kfold Points Grade\n#N012,{}\n#007,{}\n",
+        "Username,Last Name,First Name,04-kfold\n#n012,Lee,Ann,{}\n#7,Lee,Ann,{}\n",
+        "Last Name,First Name,04-kfold\nLee,Ann,{}\nYu,Bo,{}\n",
+    ],
+)
+def test_brightspace_goes_by_the_id_in_its_names_and_else_by_name(run, book):
+    people = [("7", 1, "Ann Lee", "N012"), ("8", 2, "Bo Yu", "007")]
+    results = [graded(*p[:3], username=p[3], platform="Brightspace") for p in people]
+    assert run(book.format("", ""), results)[0] == book.format(1, 2)
 
 
 def test_anonymous_moodle_marking_goes_by_number(run):

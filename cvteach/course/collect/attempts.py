@@ -21,7 +21,9 @@ def submission_from(student: str, claims: list[Claim], lesson: str, scratch: Pat
     latest = claims[0]
     work = [c for c in claims if c.entry.parts and not (c.receipt or is_litter(c.entry.parts))]
     current, others = _by_attempt(work, latest, lesson)
-    current = list(_with_zips_opened(current, scratch))
+    opened = list(_with_zips_opened(current, scratch))
+    current = [entry for entry in opened if not entry.is_autosave]
+    loose = [c.entry for c in claims if c.attempt == latest.attempt and not c.elsewhere]
     notes = [entry.excuse for entry in current + others if entry.problem]
     if student != latest.student and "~" in student:
         notes.append(f"The id {latest.student!r} is not safe or not unique as a file name.")
@@ -34,6 +36,9 @@ def submission_from(student: str, claims: list[Claim], lesson: str, scratch: Pat
         notes=tuple(notes),
         return_as=printable(latest.return_as),
         unreadable=tuple(e.excuse for e in current if e.problem and is_work(e)),
+        username=printable(latest.username),
+        upload=latest.upload,
+        autosaves=_readable(entry for entry in loose + opened if entry.is_autosave),
     )
 
 

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-
-from dateutil import parser
+from datetime import datetime
 
 from cvteach.course.collect import platforms
 from cvteach.course.collect.ids import fold
 from cvteach.course.collect.platforms import Claim, Reader
-from cvteach.course.collect.sources import Entry
+from cvteach.course.collect.sources import CHECKPOINTS, Entry
 from cvteach.course.collect.submission import NOTEBOOK_ENDING, looks_like_notebook
+from cvteach.course.common.times import read_timestamp
 
 _TIMESTAMP = "timestamp.txt"
 _WRAPPER = re.compile(r"submissions|submitted|download", re.IGNORECASE)
 _NOTEBOOKS_OF_ONE = 3
+Level = tuple[str, list[Entry], list[Entry]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Layout:
     platform: str
     claims: list[Claim]
     strays: list[Entry]
+    reader: Reader
 
 
 def is_zip(name: str) -> bool:
@@ -38,17 +39,26 @@ def is_zip(name: str) -> bool:
 
 def recognise(entries: list[Entry], lesson: str, download: str) -> Layout:
     """Find the layout, looking inside any folders that only wrap the `download`."""
-    levels = list(_levels(entries))
-    for _, inside, outside in levels:
+    levels = list(_levels([entry for entry in entries if not entry.is_autosave]))
+    depth, layout = _find(levels, lesson, download)
+    saved = (entry.renamed(*entry.parts[depth:]) for entry in entries if entry.is_autosave)
+    # Checkpoints beside the students' folders are from the instructor's own Jupyter.
+    claims = filter(None, (layout.reader(e) for e in saved if CHECKPOINTS in e.parts[1:]))
+    strays = levels[depth][2] + layout.strays
+    return replace(layout, claims=[*layout.claims, *claims], strays=strays)
+
+
+def _find(levels: list[Level], lesson: str, download: str) -> tuple[int, Layout]:
+    """The layout, and how many folders wrap it."""
+    for depth, (_, inside, _) in enumerate(levels):
         if layout := _from_platform(inside, lesson) or _from_nbgrader(inside, lesson):
-            return replace(layout, strays=outside + layout.strays)
-    wrapped = (each for each in levels[:0:-1] if _wraps(each[0], each[1], lesson, download))
-    _, inside, outside = next(wrapped, levels[0])
-    layout = _read("plain", _plain, inside)
-    return replace(layout, strays=outside + layout.strays)
+            return depth, layout
+    wrapping = (n for n in range(1, len(levels)) if _wraps(*levels[n][:2], lesson, download))
+    depth = max(wrapping, default=0)
+    return depth, _read("plain", _plain, levels[depth][1])
 
 
-def _levels(entries: list[Entry]) -> Iterator[tuple[str, list[Entry], list[Entry]]]:
+def _levels(entries: list[Entry]) -> Iterator[Level]:
     """The entries as they are, then each lone top folder with what is inside it and outside."""
     folder, outside = "", list[Entry]()
     while True:
@@ -86,7 +96,7 @@ def _wraps(folder: str, inside: list[Entry], lesson: str, download: str) -> bool
 
 def _read(platform: str, reader: Reader, entries: list[Entry]) -> Layout:
     read = [(entry, reader(entry)) for entry in entries]
-    return Layout(platform, [c for _, c in read if c], [e for e, c in read if not c])
+    return Layout(platform, [c for _, c in read if c], [e for e, c in read if not c], reader)
 
 
 def _from_platform(entries: list[Entry], lesson: str) -> Layout | None:
@@ -161,7 +171,6 @@ def _timestamp(entry: Entry) -> datetime | None:
         return None
     try:
         with entry.path.open(encoding="utf-8") as file:
-            time = parser.parse(file.read(100))
+            return read_timestamp(file.read(100))
     except (ValueError, OverflowError):
         return None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -26,6 +26,7 @@ class Claim:
     student: str
     entry: Entry
     name: str = ""
+    username: str = ""
     attempt: tuple[datetime, int] = (datetime.min, 0)
     upload: int = 0
     submitted_at: datetime | None = None
@@ -46,11 +47,13 @@ _CANVAS = re.compile(
 _MOODLE = re.compile(
     r"(?P<name>.*?)_(?P<user>\d+)_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?", re.DOTALL
 )
+# The word before the time is "attempt" in the language of whoever downloads.
 _BLACKBOARD = re.compile(
-    r"(?P<head>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.DOTALL
+    r"(?P<head>.+?_.+?)_[^_\d]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.DOTALL
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<both>(?P<first>\d+)-\d+) - (?P<name>.+?) ?- "
+    r"(?P<both>(?P<first>\d+)-\d+) - (?:(?P<username>\S+) - (?!\w+\.? \d\d?,? \d{4}|\d))?"
+    r"(?P<name>.+?) ?- "
     r"(?P<day>\w+\.? \d\d?,? \d{4}|\d\d?\.? \w+\.?,? \d{4}),?"
     r"\s(?P<hour>\d\d?)[:_.]?(?P<minute>\d\d)(?:\s?(?P<half>[AP])\.?M\.?)?"
     r"(?: ?\((?P<again>\d+)\))?(?: - (?P<file>.+))?",
@@ -92,7 +95,8 @@ def moodle(entry: Entry) -> Claim | None:
 def brightspace(entries: Iterable[Entry]) -> Reader:
     """A reader of `<n>-<n> - <Name> - Sep 20, 2024 1035 PM`, then ` - <file>` or a folder's files.
 
-    The first number is taken for the student's, unless two names share it. Then both are.
+    An id or username may stand before the name. The first number is taken for the student's,
+    unless two names share it. Then both are.
     """
     people = {(m["first"], m["name"]) for e in entries if (m := _BRIGHTSPACE.fullmatch(e.parts[0]))}
     user = "first" if len(dict(people)) == len(people) else "both"
@@ -107,6 +111,7 @@ def brightspace(entries: Iterable[Entry]) -> Reader:
             found[user],
             _after(found, entry),
             name=found["name"],
+            username=found["username"] or "",
             attempt=(time, int(found["again"] or 0)),
             submitted_at=time,
             return_as=head + FEEDBACK_NAME,

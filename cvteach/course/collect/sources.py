@@ -1,5 +1,6 @@
 """List the files of a folder or a zip, within limits and without following links."""
 
+import errno
 import os
 import re
 import shutil
@@ -16,7 +17,8 @@ from cvteach.course.collect.ids import printable
 from cvteach.course.common.errors import CourseError
 
 MB = 2**20
-_LITTER_FOLDERS = {"__macosx", ".ipynb_checkpoints", "__pycache__", ".git", ".venv", ".trashes"}
+CHECKPOINTS = ".ipynb_checkpoints"
+_LITTER_FOLDERS = {"__macosx", CHECKPOINTS, "__pycache__", ".git", ".venv", ".trashes"}
 _LITTER_FILES = re.compile(r"\.ds_store|thumbs\.db|desktop\.ini|\._.*|.*:zone\.identifier", re.I)
 _PATH_LENGTH = 1_000
 _UTF8_FLAG = 0x800
@@ -25,7 +27,7 @@ _LINK = "it is a link or a device, not a file"
 
 
 @dataclass(frozen=True)
-class Limits:
+class SizeLimits:
     """How much a download, or one student's own zip, may hold."""
 
     files: int
@@ -36,8 +38,8 @@ class Limits:
     ratio: int = 100
 
 
-DOWNLOAD = Limits(files=100_000, size=16_384 * MB)
-OWN_ZIP = Limits(files=2_000, size=200 * MB)
+DOWNLOAD = SizeLimits(files=100_000, size=16_384 * MB)
+OWN_ZIP = SizeLimits(files=2_000, size=200 * MB)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,13 @@ class Entry:
     @property
     def is_folder(self) -> bool:
         return self.path is None and not self.problem
+
+    @property
+    def is_autosave(self) -> bool:
+        """Whether it is a notebook that Jupyter saved as a checkpoint."""
+        rest = (*self.parts[:-2], *self.parts[-1:])
+        saved = self.parts[-2:-1] == (CHECKPOINTS,) and self.name.endswith(".ipynb")
+        return saved and not is_litter(rest)
 
     @property
     def excuse(self) -> str:
@@ -75,8 +84,8 @@ def is_litter(parts: tuple[str, ...]) -> bool:
     )
 
 
-def list_folder(folder: Path, limits: Limits = DOWNLOAD) -> list[Entry]:
-    """Every file and empty folder under `folder`, litter aside."""
+def list_folder(folder: Path, limits: SizeLimits = DOWNLOAD) -> list[Entry]:
+    """Every file and empty folder under `folder`, litter aside but for autosaves."""
     entries = []
     for entry in _walk(folder, (), limits.depth):
         entries.append(entry)
@@ -91,14 +100,17 @@ def list_folder(folder: Path, limits: Limits = DOWNLOAD) -> list[Entry]:
 def _walk(folder: Path, above: tuple[str, ...], depth: int) -> Iterator[Entry]:
     try:
         with os.scandir(folder) as listing:
-            found = sorted(
-                (item for item in listing if not is_litter((item.name,))), key=lambda i: i.name
-            )
+            items = sorted(listing, key=lambda item: item.name)
     except OSError as error:
         yield Entry(above or (folder.name,), problem=f"it cannot be opened ({error.strerror})")
         return
+    found = [item for item in items if not is_litter((item.name,))]
     if above and not found:
         yield Entry(above)
+    for item in items:
+        if item.name == CHECKPOINTS and item.is_dir(follow_symlinks=False) and len(above) < depth:
+            saved = _walk(Path(item.path), (*above, item.name), depth)
+            yield from (entry for entry in saved if entry.is_autosave)
     for item in found:
         parts = (*above, item.name)
         if item.is_file(follow_symlinks=False):
@@ -111,7 +123,9 @@ def _walk(folder: Path, above: tuple[str, ...], depth: int) -> Iterator[Entry]:
             yield Entry(parts, problem=f"it is more than {depth} folders deep")
 
 
-def unpack_zip(archive: Path, label: str, scratch: Path, limits: Limits = DOWNLOAD) -> list[Entry]:
+def unpack_zip(
+    archive: Path, label: str, scratch: Path, limits: SizeLimits = DOWNLOAD
+) -> list[Entry]:
     """Check a zip as a whole, then copy its files to `scratch` under names of our own."""
     try:
         with zipfile.ZipFile(archive) as opened:
@@ -123,14 +137,18 @@ def unpack_zip(archive: Path, label: str, scratch: Path, limits: Limits = DOWNLO
                 for number, (parts, info) in enumerate(named)
             ]
     except _ZIP_ERRORS as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise  # Our disk is full, which is no fault of the zip's.
         raise CourseError(
             f"{label} cannot be opened as a zip ({error}). Download it again, or unpack it."
         ) from error
-    holding = {(), *(e.parts[:n] for e in entries for n in range(1, len(e.parts)))}
+    entries += [Entry(entry.parts[:-2]) for entry in entries if entry.is_autosave]
+    own = (entry for entry in entries if not entry.is_autosave)
+    holding = {(), *(e.parts[:n] for e in own for n in range(1, len(e.parts)))}
     return [entry for entry in entries if not (entry.is_folder and entry.parts in holding)]
 
 
-def _check_size(infos: list[zipfile.ZipInfo], packed: int, label: str, limits: Limits) -> None:
+def _check_size(infos: list[zipfile.ZipInfo], packed: int, label: str, limits: SizeLimits) -> None:
     if len(infos) > limits.files:
         raise CourseError(
             f"{label} holds {len(infos):,} files, and the limit is {limits.files:,}. "
@@ -148,7 +166,7 @@ def _check_size(infos: list[zipfile.ZipInfo], packed: int, label: str, limits: L
         )
 
 
-def _parts(info: zipfile.ZipInfo, label: str, limits: Limits) -> tuple[str, ...]:
+def _parts(info: zipfile.ZipInfo, label: str, limits: SizeLimits) -> tuple[str, ...]:
     name = _member_name(info).replace("\\", "/")
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if parts and (".." in parts or re.match(r"/|[A-Za-z]:/", name)):
@@ -178,7 +196,8 @@ def _extract(
     archive: zipfile.ZipFile, info: zipfile.ZipInfo, parts: tuple[str, ...], target: Path
 ) -> Entry:
     # A folder with nothing but litter in it still says that a student sent something.
-    if not parts or info.filename.endswith(("/", "\\")) or is_litter(parts):
+    unwanted = not parts or (is_litter(parts) and not Entry(parts).is_autosave)
+    if unwanted or info.filename.endswith(("/", "\\")):
         return Entry(tuple(takewhile(lambda part: not is_litter((part,)), parts)))
     if stat.S_ISLNK(info.external_attr >> 16):
         return Entry(parts, problem=_LINK)

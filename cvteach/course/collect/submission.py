@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +16,9 @@ class Submission:
     `files` maps the names that the student gave to places where they can be read, newest first
     where the platform tells. `late` is the platform's own word. `notes` are for the instructor.
     `return_as` is the name under which the platform takes a feedback page back, if it does.
-    `unreadable` says why a notebook or zip that was sent is not among the files.
+    `unreadable` says why a notebook or zip that was sent is not among the files. `username` is
+    the institution's id for the student, where the download gives one beside the platform's.
+    `upload` is Canvas's number for the newest file. `autosaves` are Jupyter's checkpoints.
     """
 
     student: str
@@ -27,6 +29,9 @@ class Submission:
     notes: tuple[str, ...] = ()
     return_as: str = ""
     unreadable: tuple[str, ...] = ()
+    username: str = ""
+    upload: int = 0
+    autosaves: Mapping[str, Path] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,7 @@ class Result:
     notes: tuple[str, ...] = ()
     platform: str = "plain"
     return_as: str = ""
+    username: str = ""
 
     @property
     def earned(self) -> float:

@@ -56,7 +56,7 @@ def export(
         raise CourseError(f"{output} is the gradebook itself. Name another, or add --overwrite.")
     target = find_column(book, lesson, column)
     marks = [
-        Mark(r.student, r.name, r.platform, r.status, r.score, r.max_score, r.unmarked)
+        Mark(r.student, r.name, r.platform, r.username, r.status, r.score, r.max_score, r.unmarked)
         for r in results
     ]
     decimal = book.decimal_mark(target)
@@ -158,7 +158,7 @@ def _remarks(book: Gradebook, possible: float | None, points: str | None) -> Ite
 
 
 def _unmatched(
-    matches: Matches, book: Gradebook
+    matches: Matches[Mark], book: Gradebook
 ) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
     """Students who are ambiguous, students with no row, and rows with no student."""
     ids = book.headed(IDS - NAMES)[:1] or [0]

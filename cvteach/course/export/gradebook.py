@@ -17,7 +17,8 @@ USERNAMES = {"username", "benutzername", "nomdutilisateur", "nombredeusuario", "
 EMAILS = {"email", "emailaddress", "emailadresse", "adressedecourriel", "direcciondecorreo"}
 IDS = {
     *("id", "sisuserid", "sisloginid", "integrationid", "orgdefinedid", "identifier"),
-    *("student", "studentid", "studentnumber", "idnumber", "userid", "login"),
+    *("student", "studentid", "studentnumber", "idnumber", "userid", "login", "loginid"),
+    "canvasuserid",
     *USERNAMES,
     *EMAILS,
 }
@@ -25,6 +26,7 @@ NAMES = {"student", "studentname", "name", "fullname"}
 _GIVEN = {"firstname", "givenname", "vorname", "prenom", "nombre", "voornaam"}
 _FAMILY = {"lastname", "surname", "familyname", "nachname", "nom", "apellidos", "achternaam"}
 _PEOPLE = IDS | NAMES | _GIVEN | _FAMILY
+_IN_DOWNLOADS = {"Canvas": {"id", "canvasuserid"}, "Blackboard": USERNAMES}
 _NOT_MARKS = _PEOPLE | {"", "section", "rootaccount", "endoflineindicator"}
 
 _BLACKBOARD = re.compile(
@@ -73,9 +75,31 @@ class Gradebook:
         """The columns whose heading is among `keys`."""
         return _headed(self.sheet.headings, keys)
 
+    def cells(self, keys: Collection[str]) -> list[str]:
+        """Each person's cell in the first column whose heading is among `keys`, if there is one."""
+        return [row[index] for index in self.headed(keys)[:1] for row in self.people]
+
+    def participants(self) -> list[str]:
+        """Each person's number in a Moodle worksheet."""
+        cells = self.cells({"identifier"}) or [row[0] for row in self.people]
+        return [re.sub(r"^\D+", "", cell) for cell in cells]
+
+    def ids_on(self, platform: str) -> list[str]:
+        """Each person's id in that platform's downloads, or none if the file does not hold them."""
+        if self.worksheet:
+            return self.participants() if platform == "Moodle" else []
+        return self.cells(_IN_DOWNLOADS.get(platform, ()))
+
+    def id_columns(self) -> list[list[str]]:
+        """Each kind of id that the file gives, with the part of an email address before the @."""
+        columns = [[row[index] for row in self.people] for index in self.headed(IDS)]
+        columns += [[row[i].partition("@")[0] for row in self.people] for i in self.headed(EMAILS)]
+        return [*columns, self.participants()] if self.worksheet else columns
+
     def names(self, *, family_first: bool = False) -> list[str]:
         """Each person's name, or empty where the file gives none."""
-        given, family, whole = self.headed(_GIVEN), self.headed(_FAMILY), self.headed(NAMES)
+        given, family, whole = self.headed(_GIVEN), self.headed(_FAMILY), self.headed(NAMES - IDS)
+        whole = whole or self.headed(NAMES)
         if given and family:
             names = [f"{row[family[0]]}, {row[given[0]]}" for row in self.people]
         else:

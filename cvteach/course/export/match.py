@@ -4,76 +4,98 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from cvteach.course.collect.ids import tagged_id
 from cvteach.course.common.errors import CourseError
-from cvteach.course.export.gradebook import EMAILS, IDS, USERNAMES, Gradebook
-from cvteach.course.export.spelling import id_key, name_key, words
+from cvteach.course.export.gradebook import Gradebook
+from cvteach.course.export.spelling import id_key, name_key, name_keys, words
 
 # For each student, the positions among the gradebook's people of everyone who they might be.
 Candidates = list[set[int]]
 
 
 @dataclass(frozen=True)
-class Mark:
-    """The little of a student's result that an export needs."""
+class Sender:
+    """Who sent a submission, as the platform's download tells it."""
 
     student: str
     name: str
     platform: str
-    status: str
-    score: float | None
-    max_score: float
-    unmarked: tuple[str, ...]
+    username: str
 
     def __str__(self) -> str:
         return f"{self.name} ({self.student})" if self.name else self.student
 
 
 @dataclass(frozen=True)
-class Matches:
+class Mark(Sender):
+    """The little of a student's result that an export needs."""
+
+    status: str
+    score: float | None
+    max_score: float
+    unmarked: tuple[str, ...]
+
+
+Who = TypeVar("Who", bound=Sender)
+
+
+@dataclass(frozen=True)
+class Matches(Generic[Who]):
     """`sure` and `doubtful` give positions among the gradebook's people. `absent` have none."""
 
-    sure: dict[Mark, int]
-    doubtful: dict[Mark, set[int]]
-    absent: list[Mark]
+    sure: dict[Who, int]
+    doubtful: dict[Who, set[int]]
+    absent: list[Who]
 
 
-def match(marks: Sequence[Mark], book: Gradebook) -> Matches:
-    """A match is sure when the student fits one row and no other student fits it."""
-    fits: dict[Mark, set[int]] = {}
-    for platform in sorted({mark.platform for mark in marks}):
-        group = [mark for mark in marks if mark.platform == platform]
-        fits.update(zip(group, _candidates(platform, group, book), strict=True))
+def match(senders: Sequence[Who], book: Gradebook, *, any_assignment: bool = False) -> Matches[Who]:
+    """A match is sure when the student fits one row and no other student fits it.
+
+    A Moodle worksheet must be this assignment's, unless that of `any_assignment` will do.
+    """
+    fits: dict[Who, set[int]] = {}
+    for platform in sorted({each.platform for each in senders}):
+        group = [each for each in senders if each.platform == platform]
+        if platform == "Moodle" and book.worksheet:
+            fits.update(zip(group, _by_participant(group, book, any_assignment), strict=True))
+        else:
+            fits.update(zip(group, _candidates(platform, group, book), strict=True))
     claims = Counter(row for rows in fits.values() for row in rows)
     sure = {m: min(rows) for m, rows in fits.items() if len(rows) == 1 and claims[min(rows)] == 1}
     return Matches(
         sure,
-        doubtful={mark: rows for mark, rows in fits.items() if rows and mark not in sure},
-        absent=[mark for mark, rows in fits.items() if not rows],
+        doubtful={each: rows for each, rows in fits.items() if rows and each not in sure},
+        absent=[each for each, rows in fits.items() if not rows],
     )
 
 
-def _candidates(platform: str, marks: list[Mark], book: Gradebook) -> Candidates:
-    """A platform's id is looked for only in the column that holds it: numbers collide."""
-    own_column = book.headed({"Canvas": {"id"}, "Blackboard": USERNAMES}.get(platform, ()))
-    if own_column and not book.worksheet:
-        return _by_id(marks, (row[own_column[0]] for row in book.people))
-    if platform == "Moodle" and book.worksheet:
-        return _by_participant(marks, book)
-    if platform in ("Canvas", "Moodle", "Brightspace"):
-        if book.people and not any(book.names()):
-            raise CourseError(
-                f"{book.sheet.path} has no names, and none of the ids that {platform}'s download "
-                "carries. Export it again with the students' first and last names."
-            )
-        return _by_name([mark.name for mark in marks], book)
-    columns = [[row[index] for row in book.people] for index in book.headed(IDS)]
-    columns += [[row[i].partition("@")[0] for row in book.people] for i in book.headed(EMAILS)]
-    if book.worksheet:
-        columns.append(_participants(book))
-    ways = [_by_id(marks, cells) for cells in columns]
-    return _best([*ways, _by_name([mark.name or mark.student for mark in marks], book)])
+def _candidates(platform: str, senders: Sequence[Sender], book: Gradebook) -> Candidates:
+    """A platform's id is looked for only in a column that may hold it: numbers collide."""
+    if own := book.ids_on(platform):
+        return _by_id(_ids(senders), own)
+    if platform not in ("Canvas", "Moodle", "Brightspace"):
+        ways = [_by_id(_ids(senders), cells) for cells in book.id_columns()]
+        return _best([*ways, _by_name([each.name or each.student for each in senders], book)])
+    usernames = [each.username for each in senders]
+    by_username = _best([_by_id(usernames, cells) for cells in book.id_columns() or [[]]])
+    by_name = _by_name([each.name for each in senders], book)
+    # The column `student` of an instructor's own table may hold the platform's ids, or any others.
+    by_id = _by_id(_ids(senders), book.cells({"student"}))
+    if any(a and b and not a & b for a, b in zip(by_id, by_name, strict=True)):
+        by_id = [set() for _ in senders]
+    found = [a or b or c for a, b, c in zip(by_username, by_id, by_name, strict=True)]
+    if book.people and not any(found) and not any(book.names()):
+        raise CourseError(
+            f"{book.sheet.path} has no names, and none of the ids that {platform}'s download "
+            "carries. Export it again with the students' first and last names."
+        )
+    return found
+
+
+def _ids(senders: Sequence[Sender]) -> list[str]:
+    return [each.student for each in senders]
 
 
 def _best(ways: list[Candidates]) -> Candidates:
@@ -91,37 +113,42 @@ def _index(keys: Iterable[str]) -> defaultdict[str, set[int]]:
     return index
 
 
-def _by_id(marks: list[Mark], cells: Iterable[str]) -> Candidates:
+def _by_id(wanted: list[str], cells: Iterable[str]) -> Candidates:
     ids = [cell.removeprefix("#") for cell in cells]
     exact, tagged, loose = _index(ids), _index(map(tagged_id, ids)), _index(map(id_key, ids))
-    return [exact[m.student] or tagged[m.student] or loose[id_key(m.student)] for m in marks]
+    return [exact[each] or tagged[each] or loose[id_key(each)] for each in wanted]
 
 
 def _by_name(names: list[str], book: Gradebook) -> Candidates:
     """Given name first, unless more of the class is found with the family name first."""
-    indexes = (_index(map(name_key, book.names(family_first=first))) for first in (False, True))
+    indexes = [_index(map(name_key, book.names(family_first=first))) for first in (False, True)]
+    indexes.append(defaultdict(set))
+    for position, name in enumerate(book.names()):
+        for turned in name_keys(name):
+            indexes[-1][turned].add(position)
     ways = ([index[name_key(name)] for name in names] for index in indexes)
     return max(ways, key=lambda way: sum(map(bool, way)))
 
 
-def _participants(book: Gradebook) -> list[str]:
-    column = next(iter(book.headed({"identifier"})), 0)
-    return [re.sub(r"^\D+", "", row[column]) for row in book.people]
-
-
-def _by_participant(marks: list[Mark], book: Gradebook) -> Candidates:
+def _by_participant(senders: Sequence[Sender], book: Gradebook, by_name_too: bool) -> Candidates:
     """Moodle numbers people anew for each assignment, so the name must bear the number out."""
     names = book.names()
-    by_id = _by_id(marks, _participants(book))
-    by_name = _by_name([mark.name for mark in marks], book)
-    if any(ids and named and not ids & named for ids, named in zip(by_id, by_name, strict=True)):
-        return by_name
     # Under anonymous marking, a file has the identifier's word where the name would be.
     anonymous = {name_key(re.sub(r"\d", "", row[0])) for row in book.people}
-    return [
-        {i for i in ids if name_key(mark.name) in anonymous or _agree(mark.name, names[i])} or named
-        for mark, ids, named in zip(marks, by_id, by_name, strict=True)
+    by_number = [
+        {i for i in rows if name_key(each.name) in anonymous or _agree(each.name, names[i])}
+        for each, rows in zip(senders, _by_id(_ids(senders), book.participants()), strict=True)
     ]
+    by_name = _by_name([each.name for each in senders], book)
+    renumbered = sum(bool(b) and not a for a, b in zip(by_number, by_name, strict=True))
+    if sum(map(bool, by_number)) > renumbered:
+        return by_number
+    if by_name_too:
+        return by_name
+    raise CourseError(
+        f"{book.sheet.path} is another assignment's worksheet: its participant numbers are not "
+        "those of the graded download. Download the grading worksheet from the same assignment."
+    )
 
 
 def _agree(one: str, other: str) -> bool:

@@ -36,6 +36,16 @@ def name_key(name: str) -> str:
     return key(f"{given} {family}")
 
 
+def name_keys(name: str) -> set[str]:
+    """A name's key, and those with its family name first, as Canvas's file names have it.
+
+    >>> sorted(name_keys("Ann de Lee")), sorted(name_keys("Lee, Ann"))
+    (['anndelee', 'deleeann', 'leeannde'], ['annlee', 'leeann'])
+    """
+    parts = [part for part in name.split("," if "," in name else None) if key(part)]
+    return {key(" ".join(parts[n:] + parts[:n])) for n in range(len(parts))}
+
+
 def id_key(id_: str) -> str:
     """An id without case, Brightspace's `#`, or what a spreadsheet does to a number.
 

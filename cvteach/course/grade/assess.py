@@ -67,6 +67,7 @@ def _prepare(assignment: Assignment, submission: Submission) -> tuple[Assessment
         late=submission.late,
         notes=submission.notes,
         return_as=submission.return_as,
+        username=submission.username,
     )
     try:
         return _rebuilt(assignment, submission, result)

@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from cvteach.course.collect import Submission
-from cvteach.course.collect.sources import list_folder
+from cvteach.course.collect.attempts import submission_from
+from cvteach.course.collect.platforms import Claim
+from cvteach.course.collect.sources import Entry, list_folder
 from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.files import write_atomically
 from cvteach.course.common.results import MarkedQuestion, Outcome, Result
@@ -33,8 +35,7 @@ _IN_WORDS: dict[Outcome, str] = {
 def main(root: Path) -> None:
     """Grade root/submission against root/source. A fault of ours leaves no results, and no 0."""
     assignment, limits = unpack(root / "source")
-    files = {entry.name: entry.path for entry in list_folder(root / "submission") if entry.path}
-    submission = Submission("student", "", files)
+    submission = _submission(root / "submission")
     if reason := why_unconfinable():
         print(f"Student code runs unconfined within this container: {reason}.")
     parts = (part for master in assignment.masters for part in master.parts)
@@ -43,6 +44,12 @@ def main(root: Path) -> None:
         seen = _graded(_as_released(assignment), submission, runner)
         full = _graded(assignment, submission, runner) if has_hidden else None
     write_atomically(root / "results" / "results.json", json.dumps(_results(seen, full), indent=1))
+
+
+def _submission(folder: Path) -> Submission:
+    """Gradescope unpacks the zip that was sent, but not one inside it."""
+    claims = [Claim("student", entry) for entry in list_folder(folder) or [Entry(())]]
+    return submission_from("student", claims, "", folder)
 
 
 def _as_released(assignment: Assignment) -> Assignment:
@@ -92,11 +99,12 @@ def _marked(question: MarkedQuestion, visibility: str) -> Json:
 
 
 def _entry(question: MarkedQuestion, visibility: str) -> Json:
-    mistake = question.mistake
+    message = question.message if question.outcome != "unattempted" else ""
+    mistake = None if message else question.mistake
     lines = (
         _IN_WORDS.get(question.outcome),
+        message,
         mistake and f"{mistake.title}.",
-        question.outcome != "unattempted" and question.message,
         mistake and mistake.revisit and f"Read again: {mistake.revisit}",
     )
     return {

@@ -14,11 +14,11 @@ from cvteach.course.collect.ids import plain_id
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import write_atomically
 from cvteach.course.common.results import Result
-from cvteach.course.common.times import read_time
+from cvteach.course.common.times import Order, order_of, read_time
 from cvteach.course.export.cells import write_number
 from cvteach.course.export.gradebook import IDS, NAMES
 from cvteach.course.export.sheet import read_sheet
-from cvteach.course.export.spelling import id_key, key, name_key
+from cvteach.course.export.spelling import id_key, key, name_key, name_keys
 
 _FORMAT = 1
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
@@ -55,14 +55,16 @@ class Deadline:
     extensions: Mapping[str, str] = field(default_factory=dict)
 
     def judge(self, work: Submission | Result) -> Lateness:
-        """How late work is. With no time from the platform, it is at most flagged.
+        """How late work is. With no time to go by, the platform's flag decides.
 
         >>> work = Submission("alee", "", {}, submitted_at=datetime(2027, 3, 3, 9, 0))
         >>> Deadline("2027-03-01", "10%/day").judge(work).share
         0.2
         """
         if not self.due or work.submitted_at is None:
-            return Lateness(work.late, "The platform marked this as late." if work.late else "")
+            if not work.late or self._granted(work):
+                return Lateness()
+            return self._charged("The platform marked this as late.", None)
         due = read_time(self.due)
         extended = (_extended(due, self.extensions[who]) for who in self._granted(work))
         submitted = work.submitted_at
@@ -71,10 +73,14 @@ class Deadline:
         if delay <= timedelta(0):
             return Lateness()
         reason = f"Submitted {_in_words(delay)} after the due date, {due:%d %b %Y %H:%M}."
-        if not self.rule:
+        return self._charged(reason, delay)
+
+    def _charged(self, reason: str, delay: timedelta | None) -> Lateness:
+        if not self.rule or (_is_rate(self.rule) and not delay):
             return Lateness(True, reason)
         rule = _read_rule(self.rule)
-        cost = _amount(rule) * (math.ceil(delay / _UNITS[rule["unit"]]) if rule["unit"] else 1)
+        units = math.ceil(delay / _UNITS[rule["unit"]]) if delay and rule["unit"] else 1
+        cost = _amount(rule) * units
         reason += f" {_rule_in_words(rule)}"
         if rule["share"]:
             return Lateness(True, reason, share=cost / 100)
@@ -101,6 +107,10 @@ class Deadline:
                 f"The download gives no time for {untimed} of {len(submissions)} submissions, "
                 "so the due date is not applied to them."
             )
+        if _is_rate(self.rule) and any(w.late and not w.submitted_at for w in submissions):
+            remarks.append("A late flag costs nothing at a rate. Give a flat --penalty, as 20%.")
+        if self.rule and not self.due and not any(work.late for work in submissions):
+            remarks.append("No submission has a late flag. To go by the time, give --due.")
         return remarks
 
     @cached_property
@@ -108,17 +118,22 @@ class Deadline:
         """Who the extensions are for, under each key that a student's id or name may have."""
         spellings: dict[str, list[str]] = {}
         for who in self.extensions:
-            for spelling in {id_key(who), id_key(plain_id(who)), f"name {name_key(who)}"}:
+            names = (f"name {each}" for each in name_keys(who))
+            for spelling in {id_key(who), id_key(plain_id(who)), *names}:
                 spellings.setdefault(spelling, []).append(who)
         return spellings
 
     def _granted(self, work: Submission | Result) -> set[str]:
-        keys = [id_key(work.student), *([f"name {name_key(work.name)}"] if work.name else [])]
+        keys = [id_key(work.student), id_key(work.username), f"name {name_key(work.name)}"]
         return {who for each in keys for who in self._spellings.get(each, ())}
 
 
 def deadline_for(
-    folder: Path, due: str | None = None, extensions: Path | None = None, penalty: str | None = None
+    folder: Path,
+    due: str | None = None,
+    extensions: Path | None = None,
+    penalty: str | None = None,
+    order: Order | None = None,
 ) -> Deadline:
     """The deadline remembered in `folder`, with whatever is given here changed and remembered.
 
@@ -132,21 +147,20 @@ def deadline_for(
     forget = due is not None and due.lower() == "none"
     deadline = _load(path) if path.exists() and not forget else Deadline()
     if due is not None and not forget:
-        read_time(due)
-        deadline = replace(deadline, due=due)
+        deadline = replace(deadline, due=_settled(due, order))
     if penalty is not None:
         _read_rule(penalty)
         deadline = replace(deadline, rule=penalty)
     if extensions is not None:
-        deadline = replace(deadline, extensions=read_extensions(extensions))
-    if not deadline.due and (penalty is not None or extensions is not None):
-        raise CourseError('A penalty or extensions need a due date. Add --due "2027-03-01 23:59".')
+        deadline = replace(deadline, extensions=read_extensions(extensions, order))
+    if not deadline.due and _is_rate(deadline.rule):
+        raise CourseError(f'{deadline.rule} needs a due date. Add --due "2027-03-01 23:59".')
     if (due, extensions, penalty) != (None, None, None):
         write_atomically(path, json.dumps({"format": _FORMAT, **asdict(deadline)}))
     return deadline
 
 
-def read_extensions(path: Path) -> dict[str, str]:
+def read_extensions(path: Path, order: Order | None = None) -> dict[str, str]:
     """Each student's own due date, or extra time such as `2 days`, from a two-column table."""
 
     def columns(headings: tuple[str, ...]) -> list[int]:
@@ -156,6 +170,7 @@ def read_extensions(path: Path) -> dict[str, str]:
 
     sheet = read_sheet(path, lambda cells: len(columns(cells)) == 2, "the columns student and due")
     student, due = columns(sheet.headings)
+    order = order or order_of(row[due] for row in sheet.rows)
     extensions: dict[str, str] = {}
     for row in sheet.rows:
         if not row[due]:
@@ -163,13 +178,18 @@ def read_extensions(path: Path) -> dict[str, str]:
         try:
             if not row[student]:
                 raise CourseError(f"{row[due]!r} has no student beside it. Add the student's id.")
-            if extensions.setdefault(row[student], row[due]) != row[due]:
+            given = row[due] if _EXTRA.fullmatch(row[due].lower()) else _settled(row[due], order)
+            if extensions.setdefault(row[student], given) != given:
                 raise CourseError(f"{row[student]!r} has a second extension. Keep one.")
-            if not _EXTRA.fullmatch(row[due].lower()):
-                read_time(row[due])
         except CourseError as error:
             raise CourseError(f"Line {row.line} of {path}: {error}") from error
     return extensions
+
+
+def _settled(text: str, order: Order | None) -> str:
+    """A time in a form that reads the same without being told the order."""
+    time = read_time(text, order)
+    return str(time) if order else text
 
 
 def _load(path: Path) -> Deadline:
@@ -186,6 +206,10 @@ def _read_rule(text: str) -> re.Match[str]:
     if rule := _RULE.fullmatch(text.strip().lower()):
         return rule
     raise CourseError(f"{text!r} is not a penalty rule. Write 10%/day, 5%/hour, 20% or 2/day.")
+
+
+def _is_rate(rule: str) -> bool:
+    return bool(rule and _read_rule(rule)["unit"])
 
 
 def _amount(found: re.Match[str]) -> float:

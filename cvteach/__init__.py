@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _FROM_CHECKS = (
     *("Exercise", "Mistake", "Verdict", "Wrong"),
-    *("assess", "check", "hint", "progress", "solution", "working"),
+    *("assess", "check", "hint", "progress", "solution", "summary", "task", "working"),
 )
 _ON_FIRST_USE = {"plot": "plots", **dict.fromkeys(_FROM_CHECKS, "checks")}
 

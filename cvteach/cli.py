@@ -91,6 +91,40 @@ def init(folder: Path) -> None:
 
 
 @main.command()
+@click.argument("name", required=False)
+@click.argument("chosen", metavar="[EXERCISE[:POINTS]]...", nargs=-1)
+@click.option("--variants", is_flag=True, help="Give each student their own version of a task.")
+def new(name: str | None, chosen: tuple[str, ...], variants: bool) -> None:
+    """Build an assignment from built-in exercises and written questions. Alone, list them."""
+    from cvteach.course.author.new import listing, new_assignment
+
+    if name is None:
+        _say("\n".join(listing()))
+        _say("\nFor example: cvteach new hw1 kfold_split cv_error:4 kfold_written --variants")
+    else:
+        path = new_assignment(_course(), name, chosen, variants=variants, say=_say)
+        _say(f"The assignment is {path}. Edit it if you wish, then run `cvteach release {name}`.")
+
+
+@main.command()
+@click.argument("lesson", metavar="NAME")
+@click.option("--student", metavar="ID", required=True, help="The id that the student types.")
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="Where to write the notebook.",
+)
+def preview(lesson: str, student: str, output: Path) -> None:
+    """Write one student's notebook, with their own tasks solved."""
+    course = _course()
+    from cvteach.course.author.preview import preview
+
+    preview(course, _lesson(lesson), student, output)
+    _say(f"Wrote {output}. Keep it private: it holds the answers.")
+
+
+@main.command()
 @click.argument("lesson")
 def release(lesson: str) -> None:
     """Make the students' version of a lesson in solutions/."""

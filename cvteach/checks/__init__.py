@@ -5,6 +5,7 @@ import importlib
 from cvteach.checks.engine.call import Call, compare
 from cvteach.checks.engine.catalogue import all_lessons
 from cvteach.checks.engine.exercise import Exercise, Mistake, Wrong
+from cvteach.checks.engine.handout import summary, task
 from cvteach.checks.engine.help import hint, solution
 from cvteach.checks.engine.judging import assess
 from cvteach.checks.engine.progress_file import progress
@@ -24,6 +25,8 @@ __all__ = [
     "hint",
     "progress",
     "solution",
+    "summary",
+    "task",
     "working",
 ]
 

@@ -12,6 +12,9 @@ _MARK_SCHEME = re.compile(r"=== BEGIN MARK SCHEME ===.*?=== END MARK SCHEME ==="
 _SOLUTION_MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION *\n?", re.MULTILINE)
 _hints_given: Counter[str] = Counter()
 
+shown: dict[str, Exercise] = {}
+"""The variants that `task` has shown in this notebook, by name. Their hints are the ones to give."""
+
 
 class Text(str):
     """A string that shows without quotes, and as Markdown in a notebook."""
@@ -36,7 +39,7 @@ def hint(name: str | Exercise) -> Text:
     >>> hint("cv_error").startswith("Hint")
     True
     """
-    exercise = find(name)
+    exercise = find(shown.get(name, name) if isinstance(name, str) else name)
     count = len(exercise.hints)
     hints = [f"Hint {i} of {count}: {text}" for i, text in enumerate(exercise.hints, start=1)]
     given = _hints_given[exercise.name]
@@ -44,7 +47,7 @@ def hint(name: str | Exercise) -> Text:
     if given < count:
         return Text(hints[given])
     ending = "There are no more hints."
-    if isinstance(name, str):
+    if isinstance(name, str) and name not in shown:
         ending += f' `cv.solution("{name}")` shows the worked answer.'
     return Text("\n\n".join([*hints, ending]))
 
@@ -65,6 +68,11 @@ def solution(name: str | Exercise) -> Text:
     return answers[name]
 
 
+def without_markers(source: str) -> str:
+    """An answer cell's text, less its mark scheme and the lines that mark its solution."""
+    return _SOLUTION_MARKER.sub("", _MARK_SCHEME.sub("", source)).strip()
+
+
 def _worked_answers() -> dict[str, Text]:
     """The answer cells of the solution notebooks, by nbgrader's `grade_id`."""
     answers: dict[str, Text] = {}
@@ -73,7 +81,6 @@ def _worked_answers() -> dict[str, Text]:
         for cell in notebook["cells"]:
             grading = cell["metadata"].get("nbgrader", {})
             if grading.get("solution"):
-                source = _SOLUTION_MARKER.sub("", _MARK_SCHEME.sub("", "".join(cell["source"])))
                 kind = Code if cell["cell_type"] == "code" else Text
-                answers[grading["grade_id"]] = kind(source.strip())
+                answers[grading["grade_id"]] = kind(without_markers("".join(cell["source"])))
     return answers

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -13,6 +14,7 @@ from cvteach.checks.engine.crashes import cause_of
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.kept_state import State, forgetful_versions, state_of
 from cvteach.checks.engine.naming import recognise
+from cvteach.checks.engine.variants import NO_ID, other_version, plain_id, variant_of
 from cvteach.checks.engine.verdict import Verdict
 from cvteach.checks.engine.watchdog import watching
 from cvteach.checks.engine.wording import show, situated
@@ -21,7 +23,13 @@ from cvteach.checks.engine.wording import show, situated
 _SYMPTOMS = (None, common.WRONG_SHAPE, common.NOT_A_NUMBER)
 
 
-def assess(name: str | Exercise, answer: object, *, seed: int = 0) -> Verdict:
+def assess(
+    name: str | Exercise,
+    answer: object,
+    *,
+    seed: int = 0,
+    variant: tuple[str, object] | None = None,
+) -> Verdict:
     """Judge `answer` on inputs made from `seed`. Shows nothing and records nothing.
 
     >>> verdict = assess("one_standard_error_choice", lambda errors, ses: errors.argmin())
@@ -29,6 +37,10 @@ def assess(name: str | Exercise, answer: object, *, seed: int = 0) -> Verdict:
     ('wrong', 'picked-the-minimum')
     """
     exercise = find(name)
+    if variant:
+        if not plain_id(variant[1]):
+            return Verdict("unattempted", f"{exercise.name}: not checked. {NO_ID}")
+        exercise = variant_of(exercise, *variant)
     cases = list(exercise.cases(np.random.default_rng(seed)))
     if not cases:
         raise ValueError(f"Exercise {exercise.name!r} made no inputs; `cases` must give some.")
@@ -55,7 +67,11 @@ def _try_cases(exercise: Exercise, answer: Answer, cases: list[Inputs]) -> Verdi
             return _unattempted(exercise)
         except Wrong as wrong:
             mistake = wrong.mistake
-            if mistake != common.NEVER_ENDS and _right_afresh(exercise, answer, before, cases):
+            if mistake in (common.NEVER_ENDS, common.DELEGATED):
+                pass
+            elif other := other_version(exercise, lambda version: _solves(version, answer)):
+                mistake = other
+            elif _right_afresh(exercise, answer, before, cases):
                 mistake = common.STATE_KEPT
             elif isinstance(wrong, Crashed):
                 mistake = mistake or cause_of(wrong.error)
@@ -67,12 +83,15 @@ def _try_cases(exercise: Exercise, answer: Answer, cases: list[Inputs]) -> Verdi
 
 def _right_afresh(exercise: Exercise, answer: Answer, before: State, cases: list[Inputs]) -> bool:
     """Whether the answer passes once it can keep nothing from one call to the next."""
+    return any(_solves(exercise, fresh, cases) for fresh in forgetful_versions(answer, before))
+
+
+def _solves(exercise: Exercise, answer: Answer, cases: Iterable[Inputs] = ()) -> bool:
     judge = exercise.judge or matches_reference
-    for version in forgetful_versions(answer, before):
-        with suppress(Wrong, Unattempted):
-            for inputs in cases:
-                judge(Call(exercise, version, inputs))
-            return True
+    with suppress(Wrong, Unattempted):
+        for inputs in cases or exercise.cases(np.random.default_rng(0)):
+            judge(Call(exercise, answer, inputs))
+        return True
     return False
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from cvteach.checks.engine.catalogue import all_exercises, find
 from cvteach.checks.engine.exercise import Answer, Exercise
+from cvteach.checks.engine.handout import latest
 from cvteach.checks.engine.judging import assess
 from cvteach.checks.engine.progress_file import record
 from cvteach.checks.engine.running import settle
@@ -19,8 +20,14 @@ class NotYet(AssertionError):
         return [str(self)]
 
 
-def check(name: str | Exercise, answer: object, *, seed: int = 0) -> None:
-    """Judge `answer` and show the verdict.
+def check(
+    name: str | Exercise,
+    answer: object,
+    *,
+    seed: int = 0,
+    variant: tuple[str, object] | None = None,
+) -> None:
+    """Judge `answer` and show the verdict. `variant` is (an assignment's name, a student's id).
 
     Unless it passed, a notebook cell gets an error output, which nbgrader scores as 0, and Run All
     goes on. Outside a notebook this raises `NotYet`.
@@ -30,7 +37,8 @@ def check(name: str | Exercise, answer: object, *, seed: int = 0) -> None:
     cvteach.checks.engine.showing.NotYet: cv_error: not attempted. ...
     """
     exercise = find(name)
-    verdict = assess(exercise, answer, seed=seed)
+    verdict = assess(exercise, answer, seed=seed, variant=variant)
+    latest[exercise.name] = verdict
     record(exercise.name, passed=verdict.status == "passed")
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None:

@@ -16,11 +16,7 @@ from cvteach.checks.engine.exercise import Answer, Exercise, Mistake
 Twist = Mapping[str, str]
 """The options that are handed out, each with the sentence that states it."""
 
-OTHER_VERSION = Mistake(
-    "other-version",
-    "Solved another version of the task",
-    "Your function solves another version of this task. Yours says:",
-)
+NO_ID = "Type your student id in the cell at the top, run that cell, then run this one again."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -110,6 +106,7 @@ def other_version(exercise: Exercise, solves: Callable[[Exercise], bool]) -> Mis
 
     for other in sorted(filter(missed, exercise.family.versions), key=lambda v: len(missed(v))):
         if solves(other):
-            advice = OTHER_VERSION.advice + exercise.family.state(missed(other))
-            return replace(OTHER_VERSION, advice=advice)
+            yours = exercise.family.state(missed(other))
+            advice = f"This solves another version of the task. Yours says:{yours}"
+            return Mistake("other-version", "Solved another version of the task", advice)
     return None

@@ -13,7 +13,7 @@ _SOLUTION_MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION *\n?", re.MULTILINE)
 _hints_given: Counter[str] = Counter()
 
 shown: dict[str, Exercise] = {}
-"""The variants that `task` has shown in this notebook, by name. Their hints are the ones to give."""
+"""The variants that `task` has shown, by name. Their hints are the ones to give."""
 
 
 class Text(str):

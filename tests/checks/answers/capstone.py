@@ -143,3 +143,49 @@ for slip, mistake in {
     "estimate": "reported-validation-error",
 }.items():
     wrong("choose_and_commit", mistake)(partial(procedure, slip=slip))
+
+
+def cross_validated(candidates, X, y, development):
+    known = X[development], y[development], cv.kfold(len(development), 3)
+    return {m: cv.cross_validate(m, *known, loss=cv.misclassification).error for m in candidates}
+
+
+@right("choose_and_commit")
+def with_the_majority_class_as_a_rival(candidates, X, y, development, test, commit):
+    X_test, y_test = X[test], y[test]
+    errors = cross_validated([*candidates.values(), cv.Majority()], X, y, development)
+    model = min(errors, key=errors.get)
+    commit(model.fit(X[development], y[development]), errors[model])
+    for rival in candidates.values():
+        print(error(rival.fit(X[development], y[development]), X_test, y_test))
+    return error(model, X_test, y_test)
+
+
+@wrong("choose_and_commit", "tuned-on-test")
+def lowest_test_error_after_committing(candidates, X, y, development, test, commit):
+    procedure(candidates, X, y, development, test, commit)
+    fitted = [model.fit(X[development], y[development]) for model in candidates.values()]
+    return min(error(model, X[test], y[test]) for model in fitted)
+
+
+@wrong("choose_and_commit", "test-labels-read")
+def estimate_capped_by_the_test_baseline(candidates, X, y, development, test, commit):
+    errors = cross_validated(candidates.values(), X, y, development)
+    model = min(errors, key=errors.get)
+    estimate = errors[model] if np.mean(y[test] == "bad") > 0.1 else errors[model] / 2
+    return finish(model, estimate, X, y, development, test, commit)
+
+
+def best_of_seeds(candidates, X, y, development, test, commit, *, split):
+    known = X[development], y[development]
+    tries = [
+        (cv.cross_validate(model, *known, split(seed), loss=cv.misclassification).error, name)
+        for seed in range(5)
+        for name, model in candidates.items()
+    ]
+    estimate, name = min(tries)
+    return finish(candidates[name], estimate, X, y, development, test, commit)
+
+
+for split in (lambda seed: [cv.holdout(400, seed=seed)], lambda seed: cv.kfold(400, 2, seed=seed)):
+    wrong("choose_and_commit", "best-fold-only")(partial(best_of_seeds, split=split))

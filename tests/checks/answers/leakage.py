@@ -59,6 +59,24 @@ def transforms_the_whole_table_and_predicts_row_by_row(make_step, make_model, X,
     return total / len(splits)
 
 
+@wrong("pipeline_error", "rows-prepared-twice")
+def overwrites_the_table(make_step, make_model, X, y, splits):
+    errors = []
+    for train, held in splits:
+        X = make_step().fit(X[train], y[train]).transform(X)
+        errors.append(np.mean(make_model().fit(X[train], y[train]).predict(X[held]) != y[held]))
+    return np.mean(errors)
+
+
+@wrong("pipeline_error", "step-assumed-to-keep-columns")
+def writes_into_a_copy(make_step, make_model, X, y, splits):
+    errors, Z = [], X.copy()
+    for train, held in splits:
+        Z[:] = make_step().fit(X[train], y[train]).transform(X)
+        errors.append(np.mean(make_model().fit(Z[train], y[train]).predict(Z[held]) != y[held]))
+    return np.mean(errors)
+
+
 @wrong("pipeline_error", "pooled-rows")
 def pooled(make_step, make_model, X, y, splits):
     errors = [piped(make_step, make_model, X, y, [split]) for split in splits]

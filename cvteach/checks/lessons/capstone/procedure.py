@@ -1,6 +1,6 @@
 """`choose_and_commit`: the whole procedure, judged on its method and never on its luck."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -17,14 +17,15 @@ from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.capstone.stand_ins import NAMES, judge_method, stand_ins
 from cvteach.checks.lessons.capstone.watching import (
     Commitment,
+    Learner,
     fingerprints,
     run_watched,
 )
 from cvteach.checks.lessons.leakage.nested_audit import NOT_REFITTED
 from cvteach.checks.lessons.leakage.rates import COUNTED
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR
-from cvteach.checks.lessons.validation.final_exam import VALIDATION_REPORTED
-from cvteach.core.inputs import Array
+from cvteach.checks.lessons.validation.final_exam import TUNED_ON_TEST, VALIDATION_REPORTED
+from cvteach.core.inputs import Array, Indices
 
 WRONG_TEST_ERROR = Mistake(
     "not-the-test-error",
@@ -35,8 +36,14 @@ _SMALL_FIT = replace(NOT_REFITTED, advice="Refit the winner on all the developme
 _ESTIMATE_RETURNED = replace(
     VALIDATION_REPORTED, advice="The estimate goes to `commit`. Return the error on the test rows."
 )
+_BEST_ON_TEST = replace(
+    TUNED_ON_TEST,
+    advice="That is another candidate's test error. You are bound by your commitment, even when "
+    "the test rows favour a rival.",
+)
 _DEVELOPMENT_ROWS = 400
 _TEST_ROWS = 307  # a prime, so that no other error equals the test error by chance
+_LUCKY_MISSES = 3
 _RATES = dict(zip(NAMES, [(0.3, 0.6), (0.05, 0.15), (0, 0.4)], strict=True))
 
 
@@ -62,11 +69,11 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
 
 def _judge(call: Call) -> None:
     judge_method(call)
-    commitment, _, result = run_watched(call, stand_ins(call, lambda name, rows: _RATES[name]))
+    commitment, _, result = run_watched(call, _with_a_lucky_loser(call))
     if result is None:
         raise Wrong("your function returned None.", common.RETURNED_NONE)
     returned = reading.number(result)
-    if (size := len(set(commitment.rows))) < _DEVELOPMENT_ROWS // 2:
+    if commitment.rows is not None and (size := len(set(commitment.rows))) < _DEVELOPMENT_ROWS // 2:
         problem = f"your model was fitted on {size} of the {_DEVELOPMENT_ROWS} development rows."
         raise Wrong(problem, _SMALL_FIT)
     if not same(returned, commitment.test_error):
@@ -77,10 +84,26 @@ def _judge(call: Call) -> None:
         )
 
 
+def _with_a_lucky_loser(call: Call) -> Learner:
+    """Ordinary stand-ins, but the worst of them happens to be right on nearly every test row."""
+    ordinary = stand_ins(call, lambda name, rows: _RATES[name])
+
+    def learn(name: str, rows: Indices) -> Callable[[Indices], Array]:
+        predicted = ordinary(name, rows)(np.arange(len(call["y"])))
+        if name == NAMES[0]:
+            test, missed = call["test"], call["test"][:_LUCKY_MISSES]
+            predicted[test] = call["y"][test]
+            predicted[missed] = np.where(call["y"][missed] == "good", "bad", "good")
+        return predicted.__getitem__
+
+    return learn
+
+
 def _why_misreported(commitment: Commitment, returned: float) -> Mistake:
     error = commitment.test_error
     nearby = [
         (commitment.estimate, _ESTIMATE_RETURNED),
+        (_LUCKY_MISSES / _TEST_ROWS, _BEST_ON_TEST),
         (1 - error, ACCURACY_FOR_ERROR),
         (100 * error, common.PERCENTAGE),
         (error * _TEST_ROWS, COUNTED),

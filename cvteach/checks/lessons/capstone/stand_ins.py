@@ -7,7 +7,6 @@ majority class.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -18,7 +17,13 @@ from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
 from cvteach.checks.engine.exercise import Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import listed, show
-from cvteach.checks.lessons.capstone.watching import Commitment, Learner, Watch, run_watched
+from cvteach.checks.lessons.capstone.watching import (
+    OWN_MODEL,
+    Commitment,
+    Learner,
+    Watch,
+    run_watched,
+)
 from cvteach.checks.lessons.search.winner import FIRST_CANDIDATE
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR
 from cvteach.checks.lessons.validation.curves import BY_TRAINING_ERROR
@@ -50,6 +55,14 @@ WRONG_ESTIMATE = Mistake(
     "estimate-not-the-error-rate",
     "Gave an estimate that is not the held-out error rate",
     "Estimate the share of held-out rows that the winner gets wrong, as a fraction.",
+)
+TEST_LABELS_READ = Mistake(
+    "test-labels-read",
+    "Let the test labels affect the commitment",
+    "`y[test]` is part of the test set. Until `commit`, use only `y[development]`.",
+)
+_KINDEST_SPLIT = replace(
+    BEST_FOLD, advice="The kindest fold or seed is only the luckiest. Average all that you try."
 )
 _CHOSE_FROM_MEMORY = replace(
     BY_TRAINING_ERROR, advice="Compare the candidates on rows that their fits have not seen."
@@ -112,7 +125,8 @@ def judge_method(call: Call) -> None:
             )
             raise Wrong(problem, mistake)
     _require_full_estimate(call)
-    _require_more_than_the_best_fold(call)
+    _require_more_than_the_kindest_split(call, len(watch.fitted[best]))
+    _require_blind_commitment(call)
 
 
 def _why_not_chosen(call: Call, watch: Watch) -> Mistake | None:
@@ -146,13 +160,16 @@ def _why_not_zero(call: Call, commitment: Commitment) -> Mistake | None:
 def _require_full_estimate(call: Call) -> None:
     try:
         rate, slack = 1.0, _MARGIN
-        estimate = _trial(call, lambda name, rows: (1, 1)).estimate
+        commitment = _trial(call, lambda name, rows: (1, 1))
     except Wrong:  # a search that starts from an error of 1 rightly finds no winner here
         rate, slack = 0.9, 0.35
-        estimate = _trial(call, lambda name, rows: (0.9, 0.9)).estimate
+        commitment = _trial(call, lambda name, rows: (0.9, 0.9))
+    if commitment.name == OWN_MODEL:  # such as the majority class, which rightly beats these
+        rate, slack = commitment.test_error, 0.35
+    estimate = commitment.estimate
     if abs(estimate - rate) <= slack:
         return
-    problem = f"I gave you stand-in candidates whose error is {show(rate)}."
+    problem = f"you committed to {commitment.name}, whose error is {show(rate)}."
     raise Wrong(f"{problem} Your estimate was {show(estimate)}.", _why_not_one(estimate))
 
 
@@ -165,16 +182,54 @@ def _why_not_one(estimate: float) -> Mistake:
     return WRONG_DIVISOR if _MARGIN < estimate < 20 else WRONG_ESTIMATE
 
 
-def _require_more_than_the_best_fold(call: Call) -> None:
-    """Only fits without one chosen row do well. No fair estimate is 0 for every such row."""
-    for row in np.random.default_rng(0).choice(call["development"], 40, replace=False):
-        if _trial(call, partial(_good_without, row)).estimate > 0:
-            return
-    problem = "I gave you a stand-in candidate that is perfect on one fold and poor on the others."
-    raise Wrong(f"{problem} Your estimate was 0.", BEST_FOLD)
+def _require_more_than_the_kindest_split(call: Call, fits: int) -> None:
+    """Let half of a stand-in's fits be perfect, then the other half: no fair estimate is 0 twice.
+
+    Every other fit finds a pick among single splits, and the first half a pick among whole runs.
+    """
+    for in_half in (lambda turn: turn % 2 == 0, lambda turn: turn < fits // 2):
+        if not any(_trial(call, _perfect_when(in_half, side)).estimate for side in (True, False)):
+            raise Wrong(
+                "I gave you a stand-in candidate that is perfect on some splits and poor on the "
+                "others. Whichever those were, your estimate was 0.",
+                _KINDEST_SPLIT,
+            )
 
 
-def _good_without(row: int, name: str, rows: Indices) -> tuple[float, float]:
-    if name != NAMES[0]:
-        return 1, 1
-    return (0.5, 0.5) if row in rows else (0, 0)
+def _perfect_when(in_half: Callable[[int], bool], side: bool) -> _Rates:
+    turns: dict[bytes, int] = {}
+
+    def rates(name: str, rows: Indices) -> tuple[float, float]:
+        if name != NAMES[0]:
+            return 1, 1
+        turn = turns.setdefault(np.sort(rows).tobytes(), len(turns))
+        return (0, 0) if in_half(turn) == side else (0.5, 0.5)
+
+    return rates
+
+
+def _require_blind_commitment(call: Call) -> None:
+    """The commitment stays the same when only the test labels change.
+
+    Unseeded splits change it too, so a difference counts only if it is the same ten times over.
+    """
+    close = dict(zip(NAMES, (0.1, 0.12, 0.14), strict=True))
+    learner = stand_ins(call, lambda name, rows: (close[name], close[name]))
+
+    def commitment(usual: str, rare: str) -> str:
+        y = call["y"].copy()
+        y[call["test"]] = usual
+        y[call["test"][:5]] = rare
+        found = run_watched(call, learner, y=y)[0]
+        return f"{found.name} with the estimate {show(found.estimate)}"
+
+    def both() -> tuple[str, str]:
+        return commitment("good", "bad"), commitment("bad", "good")
+
+    first = both()
+    if first[0] != first[1] and all(both() == first for _ in range(9)):
+        raise Wrong(
+            f"you committed to {first[0]}. When only the test rows' labels changed, you "
+            f"committed to {first[1]}.",
+            TEST_LABELS_READ,
+        )

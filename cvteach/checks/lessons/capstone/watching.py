@@ -57,6 +57,7 @@ _NOT_FITTED = replace(
 _NUMERIC = [0, 3, 7, 8, 9, 10, 11, 12]
 _WEIGHTS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19])
 _COLUMNS = 13
+OWN_MODEL = "a model of your own"
 
 # From a candidate's name and its training rows to its predictions for any rows.
 Learner = Callable[[str, Indices], Callable[[Indices], Array]]
@@ -71,10 +72,13 @@ def fingerprints(X: Any) -> Floats:
 
 @dataclass(frozen=True)
 class Commitment:
-    """The committed candidate, the rows that it was fitted on, and its two errors."""
+    """The committed candidate, the rows that it was fitted on, and its two errors.
+
+    Of a model that the learner added to the candidates, the rows are not known.
+    """
 
     name: str
-    rows: Indices
+    rows: Indices | None
     estimate: float
     test_error: float
 
@@ -92,6 +96,7 @@ class Watch:
         self.fault: Wrong | None = None
         self.commitment: Commitment | None = None
         self.validated: set[str] = set()
+        self.fitted: dict[str, set[bytes]] = {name: set() for name in self.candidates}
         self.last_asked: Candidate | None = None
         self._open = False
         self._tested_early: set[str] = set()
@@ -143,15 +148,17 @@ class Watch:
             problem = f"{min(self._tested_early)!r} was asked about test rows before `commit`."
             raise self.stop(problem, TESTED_EARLY)
         self._open, self.last_asked = True, None
-        predicted = model.predict(self.X[self.test]) if hasattr(model, "predict") else None
-        if self.last_asked is None:
+        if not hasattr(model, "predict"):
             raise self.stop(f"you committed to {show(model)}.", NOT_A_CANDIDATE)
+        predicted = model.predict(self.X[self.test])
         try:
             number = reading.number(estimate)
         except Wrong:
             raise self.stop(f"your estimate is {show(estimate)}.", NOT_A_CANDIDATE) from None
         error = float(np.mean(predicted != self.y[self.test]))
-        self.commitment = Commitment(self.last_asked.name, self.last_asked.rows_, number, error)
+        chosen = self.last_asked
+        name, rows = (chosen.name, chosen.rows_) if chosen else (OWN_MODEL, None)
+        self.commitment = Commitment(name, rows, number, error)
 
 
 class Candidate(Classifier):
@@ -172,6 +179,7 @@ class Candidate(Classifier):
         if not np.array_equal(self.watch.y[rows], np.ravel(y)):
             raise self.watch.stop(f"{self.name!r} got other labels than its rows'.", MISMATCHED_Y)
         self.rows_, self.classes_ = rows, np.unique(self.watch.y)
+        self.watch.fitted[self.name].add(np.sort(rows).tobytes())
         self._predict = self.watch.learner(self.name, rows)
         return self
 
@@ -185,11 +193,11 @@ class Candidate(Classifier):
         return self._predict(rows)
 
 
-def run_watched(call: Call, learner: Learner) -> tuple[Commitment, Watch, Any]:
+def run_watched(call: Call, learner: Learner, **changes: Any) -> tuple[Commitment, Watch, Any]:
     """Run the procedure under watch, and raise `Wrong` for a rule broken on the way."""
-    watch = Watch(call.inputs, learner)
+    watch = Watch({**call.inputs, **changes}, learner)
     try:
-        returned = call.run(candidates=watch.candidates, commit=watch.commit)
+        returned = call.run(candidates=watch.candidates, commit=watch.commit, **changes)
     except Wrong as wrong:
         if "squared error needs numbers" in wrong.problem:
             wrong.mistake = SQUARED_LABELS

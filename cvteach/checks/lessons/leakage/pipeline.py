@@ -41,6 +41,17 @@ STEP_SHARED = Mistake(
     "Used one fold's step in another fold",
     "That step has learned from rows that are now held out. Where do you make and fit it?",
 )
+PREPARED_TWICE = Mistake(
+    "rows-prepared-twice",
+    "Prepared rows that were prepared already",
+    "If `X` is overwritten, the next fold inherits what this fold's step learned from rows that "
+    "are then held out. Give prepared rows a name of their own, and transform them once.",
+)
+SHAPE_ASSUMED = Mistake(
+    "step-assumed-to-keep-columns",
+    "Assumed that a step keeps every column",
+    "A step may drop columns or add some. Use what `transform` returns, as it is.",
+)
 STEP_SKIPPED = Mistake(
     "rows-not-transformed",
     "Gave the model unprepared rows",
@@ -65,7 +76,7 @@ _STEP_REUSED = replace(
 
 
 class Shift:
-    """A step for checks. Each set of training rows moves the table by an amount of its own."""
+    """A step for checks. It keeps two columns, and moves them by an amount of each fit's own."""
 
     def __init__(self) -> None:
         self._offset: Values | None = None
@@ -79,7 +90,7 @@ class Shift:
     def transform(self, X: ArrayLike) -> Values:
         if self._offset is None:
             raise Misuse("transform was called before fit.", _STEP_NOT_FITTED)
-        return np.asarray(np.subtract(X, self._offset), dtype=float)
+        return np.asarray(np.subtract(X, self._offset), dtype=float)[..., :2]
 
 
 @dataclass(frozen=True)
@@ -135,6 +146,7 @@ class _TracedShift(Shift):
         self._trail = trail
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        self._require_raw(X, "fit")
         refit, seen = self._offset is not None, self._trail.identify(X)
         super().fit(X, y)
         aligned = UNKNOWN_ROW in seen or np.array_equal(self._trail.y[seen], np.ravel(y))
@@ -142,10 +154,15 @@ class _TracedShift(Shift):
         return self
 
     def transform(self, X: ArrayLike) -> Values:
+        self._require_raw(X, "transform")
         prepared = super().transform(X)
         for row, values in zip(self._trail.identify(X), np.atleast_2d(prepared), strict=True):
             self._trail.sources[values.tobytes()] = row, self._learned
         return prepared
+
+    def _require_raw(self, X: ArrayLike, method: str) -> None:
+        if self._trail.steps_behind(X) - {None}:
+            raise Misuse(f"a step's {method} got rows that had been transformed.", PREPARED_TWICE)
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
@@ -161,6 +178,8 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield case(15, [core.holdout(15, 0.4, seed=rng)], rng)
     for n, k in ((23, 5), (int(rng.integers(31, 40)), 7)):
         yield case(n, core.kfold(n, k, seed=rng), rng)
+    wide = case(14, core.kfold(14, 3, seed=rng), rng)
+    yield {**wide, "X": np.column_stack([wide["X"], rng.integers(0, 9, 14)])}
 
 
 def _scored(
@@ -189,6 +208,8 @@ def _judge(call: Call) -> None:
     except Crashed as crash:
         if isinstance(crash.error, AttributeError) and crash.error.name == "fit_transform":
             crash.mistake = NO_FIT_TRANSFORM
+        elif call["X"].shape[1] > 2:  # this input comes last, so all else has worked
+            crash.mistake = SHAPE_ASSUMED
         raise
     fit_audit.audit_fits(trail.fits, call["splits"], len(call["y"]))
     for trained, steps in trail.uses:

@@ -24,7 +24,8 @@ class Names:
     `defined` maps each name that it binds to a hash of the code that does so, free of layout and
     comments. `functions` are those that are functions or classes, and `hollow` the functions that
     do nothing. `changed` adds to `defined` the names whose objects it may alter in place.
-    `used` are those that it reads, built-ins and its functions' own variables aside.
+    `used` are those that it reads, built-ins and its functions' own variables aside, and
+    `used_at_once` those of them that it reads outside the functions that it defines.
     """
 
     defined: Mapping[str, int]
@@ -32,6 +33,7 @@ class Names:
     hollow: frozenset[str]
     changed: frozenset[str]
     used: frozenset[str]
+    used_at_once: frozenset[str] = frozenset()
 
 
 @lru_cache(maxsize=512)
@@ -53,18 +55,20 @@ def top_level_code(source: str) -> list[ast.stmt] | None:
     """A cell's statements, with those inside `%time` and its like. None if it does not parse."""
     if (statements := parse(source)) is None:
         return None
-    return [each for statement in statements for each in _unwrapped(statement)]
+    return [each for statement in statements for each in unwrapped(statement)]
 
 
 def names_of(statements: Sequence[ast.stmt]) -> Names:
     """The names in some top-level statements."""
-    defined, changed, used = dict[str, int](), set[str](), set[str]()
+    defined, changed, used, at_once = dict[str, int](), set[str](), set[str](), set[str]()
     for statement in statements:
         nodes, code = list(top_level(statement)), ast.dump(statement)
         for name in {name for node in nodes for name in _bound(node)}:
             defined[name] = hash((defined.get(name, 0), code))
         changed.update(name for node in nodes for name in _altered(node))
-        used.update(name for node in nodes for name in _read(node))
+        read = {name for node in nodes for name in _read(node)}
+        used |= read
+        at_once |= set() if isinstance(statement, _NAMED) else read
     functions = {node.name: node for node in statements if isinstance(node, _NAMED)}
     return Names(
         defined=defined,
@@ -72,6 +76,7 @@ def names_of(statements: Sequence[ast.stmt]) -> Names:
         hollow=frozenset(name for name in functions if all(map(_is_idle, functions[name].body))),
         changed=frozenset(changed | set(defined)),
         used=frozenset(used - set(vars(builtins))),
+        used_at_once=frozenset(at_once - set(vars(builtins))),
     )
 
 
@@ -86,7 +91,13 @@ def one_by_one(statement: ast.stmt) -> Iterator[ast.stmt]:
         yield only
 
 
-def _unwrapped(statement: ast.stmt) -> list[ast.stmt]:
+def is_deliberate(statement: ast.stmt) -> bool:
+    """Whether a statement holds a `raise` or `assert`, and so may be meant to end its cell."""
+    return any(isinstance(node, ast.Raise | ast.Assert) for node in top_level(statement))
+
+
+def unwrapped(statement: ast.stmt) -> list[ast.stmt]:
+    """The statements that `%time` or its like would run, or else the statement itself."""
     match statement:
         case ast.Expr(
             ast.Call(

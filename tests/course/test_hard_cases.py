@@ -1,7 +1,10 @@
 """One simulated class with every hard case, graded once. Totals: add 1, mean 2, folds 4."""
 
+import base64
+import io
 import json
 import shutil
+import zipfile
 
 import nbformat
 import pytest
@@ -30,6 +33,7 @@ OUTLINE += ["test_add", "test_mean", "test_folds"]
 FORGED = r"{'text/html': '1'}, metadata={'cvteach': {'mistake': '\ud800', 'message': ['\ud800']}}"
 NAMED_AFTER = "{'text/html': '1'}, metadata={'cvteach': {'mistake': 'm', 'title': str(a + 1000)}}"
 END = "The end."
+COLAB = "from google.colab import drive\ndrive.mount('/content/drive')"
 STUB = "def add(a, b):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 USES_HELPER = "def add(a, b):\n    return plus(a, b)"
 HELPER = "def plus(a, b):\n    return a + b"
@@ -50,7 +54,9 @@ ORDINARY = {
     "fits_only_the_visible_test": (lambda c: c.solved(add="def add(a, b): return 3"), 6),
     "syntax_error": (lambda c: c.solved(add="def add(a, b:"), 6),
     "helper_in_an_added_cell": (lambda c: c.solved(add=USES_HELPER).after("setup", HELPER), 7),
-    "helper_below_the_test": (lambda c: c.solved(add=USES_HELPER).after(END, HELPER), 6),
+    "misspelt_in_the_answer": (lambda c: c.solved(folds="folds = tne").after(END, "ten = 10"), 3),
+    "helper_between_answer_and_test": (lambda c: c.solved(add=USES_HELPER).after("add", HELPER), 7),
+    "helper_never_written": (lambda c: c.solved(add=USES_HELPER), 6),
     "failing_added_cell": (lambda c: c.solved().after("add", "1 / 0"), 7),
     "variable_reused_later": (lambda c: c.solved().after(END, "folds = 3"), 7),
     "magics": (lambda c: c.solved(folds="%time n = 5\nout = !echo 2\nfolds = n * int(out[0])"), 7),
@@ -66,14 +72,13 @@ ORDINARY = {
         ),
         7,
     ),
-    "asks_for_input": (lambda c: c.solved(add=add_that("input()")), 6),
 }
 FORGIVEN = {
     "warns": (lambda c: c.solved(add=add_that("import warnings; warnings.warn('hm')")), 7),
     "logs": (lambda c: c.solved(add=add_that("import logging; logging.error('hm')")), 7),
     "test_tagged_to_skip": (lambda c: c.solved(add=WRONG_ADD).tag("test_add", "skip-execution"), 6),
     "answer_tagged_to_skip": (lambda c: c.solved().tag("add", "skip-execution"), 7),
-    "raises_what_is_not_text": (lambda c: c.solved(add=add_that(r"raise OSError('\ud800\0')")), 6),
+    "raises_what_is_not_text": (lambda c: c.solved(add=add_that(r"raise KeyError('\ud800\0')")), 6),
     "writes_what_is_not_text": (lambda c: c.solved(add=f"{ADD} # \ud800", why="\ud800\0"), 7),
     "forges_a_verdict": (
         lambda c: c.solved(add=add_that(f"display({FORGED}, raw=True); 1 / 0")),
@@ -104,6 +109,30 @@ FORGIVEN = {
     ),
 }
 REPAIRED = {
+    "colab_lines": (lambda c: c.solved(add=f"{COLAB}\n{ADD}"), 7),
+    "colab_lines_and_wrong": (lambda c: c.solved(add=f"{COLAB}\n{WRONG_ADD}"), 6),
+    "laptop_path": (lambda c: c.solved(folds="\n\nf = open('C:/Users/me/a.csv')\nfolds = 10"), 7),
+    "input_above": (lambda c: c.solved(add=f"name = input()\nprint(name)\n{ADD}"), 7),
+    "widget_backend": (lambda c: c.solved(add=f"%matplotlib widget\n{ADD}"), 7),
+    "one_import_missing": (
+        lambda c: c.solved(add="add = add_").after("setup", "from operator import no, add as add_"),
+        7,
+    ),
+    "colab_in_a_given_cell": (lambda c: c.solved(ROWS=f"{COLAB}\nROWS = [3]"), 7),
+    "half_made_value": (lambda c: c.solved(folds="n = 10\nn += None\nfolds = n"), 3),
+    "helper_below_the_test": (lambda c: c.solved(add=USES_HELPER).after(END, HELPER), 7),
+    "wrong_helper_below": (lambda c: c.solved(add=USES_HELPER).after(END, "plus = max"), 6),
+    "import_below_the_test": (
+        lambda c: c.solved(add=USES_HELPER).after(
+            END, "import absent, operator as o\no.neg(1)", "def plus(a, b): return o.add(a, b)"
+        ),
+        7,
+    ),
+    "constant_below_the_answer": (
+        lambda c: c.solved(folds="folds = N").after("folds", "N = 10"),
+        7,
+    ),
+    "uses_a_later_answer": (lambda c: c.solved(add="def add(a, b): return 2 * mean([a, b])"), 7),
     "test_edited": (lambda c: c.solved(add=WRONG_ADD, test_add="pass"), 6),
     "test_deleted": (lambda c: c.solved().delete("test_add"), 7),
     "failing_test_deleted": (lambda c: c.solved(add=WRONG_ADD).delete("test_add"), 6),
@@ -184,6 +213,18 @@ REPAIRED = {
     "written_answer_deleted": (lambda c: c.solved().delete("why"), 7),
 }
 FLAGGED = {
+    "asks_for_input": (lambda c: c.solved(add=add_that("input()")), 6),
+    "imports_what_is_absent": (lambda c: c.solved(add=add_that("import absent")), 6),
+    "uses_what_is_absent": (
+        lambda c: c.solved(add=USES_HELPER).after("setup", "from no import plus"),
+        6,
+    ),
+    "reads_a_laptop_file": (lambda c: c.solved(folds="folds = 1\nfolds = open('C:/a').read()"), 3),
+    "timed_colab_lines": (lambda c: c.solved(add=f"%%time\n{COLAB}\n{ADD}"), 6),
+    "below_the_stubs_raise": (lambda c: c.solved(folds="raise NotImplementedError\nfolds = 10"), 3),
+    "computed_below_the_test": (lambda c: c.solved(folds="folds = n").after(END, "n = int(10)"), 3),
+    "two_helpers_below": (lambda c: c.solved(add=USES_HELPER).after(END, HELPER, "plus = max"), 6),
+    "code_in_a_cell_of_text": (lambda c: c.after("add", text(f"```python\n{ADD}\n```")), 0),
     "variable_in_another_answer": (lambda c: c.write(add=f"{ADD}\nfolds = 10"), 5),
     "two_different_copies": (lambda c: c.solved().paste("add", "add", source=WRONG_ADD), 6),
     "redefined_after_the_test": (lambda c: c.solved().after(END, WRONG_ADD), 7),
@@ -232,6 +273,64 @@ UNGRADED = {
 }
 
 
+ELSEWHERE = {
+    "work_in_a_script": "work.py",
+    "work_in_a_script_that_stubs_undo": "mine.py",
+    "work_in_the_given_module": "helpers.py",
+    "work_in_a_zip_in_a_zip": "inner.zip",
+    "work_in_an_autosave": "hw-checkpoint.ipynb",
+    "work_in_another_notebook": "Untitled.ipynb",
+    "words_in_a_pdf": "why.pdf",
+}
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADU"
+PNG += "lEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PASTED = {"source": "![a](attachment:a.png)", "attachments": {"a.png": {"image/png": [PNG, "\n"]}}}
+WORDS = {
+    "comment_below": lambda c: c.after("why", f"# {WHY}"),
+    "comment_above": lambda c: c.after("Why?", f"# {WHY}"),
+    "comment_at_the_end": lambda c: c.after(END, f"x = 1\n# {WHY}"),
+    "prose_as_code": lambda c: c.after(END, WHY),
+    "printed_below": lambda c: c.after("why", f"print({WHY!r})"),
+    "text_at_the_top": lambda c: c.after("setup", text(WHY)),
+    "typed_in_the_prompt": lambda c: c.change("Why?", source=f"Why?\n{WHY}"),
+    "continued_below": lambda c: c.write(why="First:").after("why", text(WHY)),
+}
+PICTURES = {
+    "pasted": lambda c: c.change("why", **PASTED),
+    "pasted_below": lambda c: c.after("why", text("") | PASTED),
+    "pasted_in_colab": lambda c: c.write(why=f"![a](data:image/png;base64,{PNG})"),
+    "linked": lambda c: c.write(why="![a](my%20plot.png)"),
+}
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def write_work_elsewhere(course, folder):
+    for student in ELSEWHERE:
+        blank = Copy(course).save(folder / student / "hw.ipynb").read_bytes()
+    saved = folder / "work_in_an_autosave" / ".ipynb_checkpoints" / "hw-checkpoint.ipynb"
+    solved = Copy(course).solved().save(saved).read_bytes()
+    starred = Copy(course).after("setup", "from mine import *")
+    starred.save(folder / "work_in_a_script_that_stubs_undo" / "hw.ipynb")
+    Copy(course).solved(why="YOUR ANSWER HERE").save(folder / "words_in_a_pdf" / "hw.ipynb")
+    save(folder / "work_in_another_notebook" / "Untitled.ipynb", [code("def plus(): 1")])
+    for student, name in ELSEWHERE.items():
+        if name.endswith((".py", ".pdf")):
+            (folder / student / name).write_text(ADD)
+    nested = zipped({"hw.ipynb": blank, "inner.zip": zipped({"hw.ipynb": solved})})
+    (folder / "work_in_a_zip_in_a_zip" / "hw.ipynb").unlink()
+    (folder / "work_in_a_zip_in_a_zip" / "all.zip").write_bytes(nested)
+    Copy(course).save(folder / "untouched" / ".ipynb_checkpoints" / "hw-checkpoint.ipynb")
+    for student, change in (WORDS | PICTURES).items():
+        change(Copy(course)).save(folder / student / "hw.ipynb")
+    (folder / "linked" / "my plot.png").write_bytes(base64.b64decode(PNG))
+
+
 def write_odd_files(course, folder):
     solved = Copy(course).solved()
     good = solved.save(folder / "two_versions" / "a.ipynb").read_text()
@@ -278,6 +377,7 @@ def graded_class(released, tmp_path_factory):
     for student, (change, _) in CASES.items():
         change(Copy(course)).save(folder / student / "hw.ipynb")
     write_odd_files(course, folder)
+    write_work_elsewhere(course, folder)
     for student, path in PRIVATE.items():
         pries = add_that(f"open({str(scratch / path)!r}, 'rb').close()")
         Copy(course).solved(add=pries).save(folder / student / "hw.ipynb")
@@ -314,10 +414,37 @@ def test_ambiguities_and_stopped_cells_are_flagged(graded_class, student):
 
 
 def test_a_notebook_is_found_however_it_was_saved(results):
-    students = set(results) - set(CASES) - set(UNGRADED) - set(PRIVATE)
+    students = set(results).difference(CASES, UNGRADED, PRIVATE, ELSEWHERE, WORDS, PICTURES)
     assert len(students) == len(NAMES) + 7
     assert {student: results[student].score for student in students} == dict.fromkeys(students, 7)
     assert not any(results[student].flags for student in students)
+
+
+@pytest.mark.parametrize("student", ELSEWHERE)
+def test_a_blank_answer_is_flagged_if_the_work_may_be_in_another_file(results, student):
+    (flag,) = results[student].flags
+    assert ELSEWHERE[student] in flag
+
+
+@pytest.mark.parametrize("student", WORDS)
+def test_the_marker_sees_words_wherever_they_were_typed(results, student):
+    why = results[student].questions[-1]
+    assert (why.outcome, why.answer.count(WHY)) == ("unmarked", 1)
+
+
+@pytest.mark.parametrize("student", PICTURES)
+def test_the_marker_sees_a_picture_however_it_was_put_in(graded_class, results, student):
+    why = results[student].questions[-1]
+    assert (why.outcome, why.pictures) == ("unmarked", (f"data:image/png;base64,{PNG}",))
+    assert PNG not in why.answer
+    path = graded_class.folder("autograded", "hw", student) / "hw.ipynb"
+    nbformat.validate(nbformat.read(path, 4))
+    assert path.read_text().count(PNG) == 1
+
+
+def test_a_repair_quotes_the_line_that_was_run_past(results):
+    (repair,) = results["laptop_path"].repairs
+    assert repair.startswith("`f = open('C:/Users/me/a.csv')` failed")
 
 
 @pytest.mark.parametrize("student", UNGRADED)

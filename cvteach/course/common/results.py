@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+NEARBY = "(From another cell:)\n"
+"""In an answer that is marked by hand, this comes before each text that was typed elsewhere."""
+
 Status = Literal["graded", "no notebook", "unreadable", "ambiguous", "grader fault"]
 Outcome = Literal[
     "passed",
@@ -49,7 +52,7 @@ class MarkedQuestion:
     it is the built-in worked answer. `picture` is a PNG in base64, or empty. `score` is None until
     a written answer is marked. `outcome` is "hidden failed" where the visible lines of a test
     passed and the hidden ones did not, and "crashed" where the interpreter exited, died or ran
-    out of memory.
+    out of memory. `pictures` are those in an answer that is marked by hand, as `data:` addresses.
 
     A test's `outcome` is always what the test found. Where its points were changed, `by_hand` or
     as credit for a mistake, `test_score` is what it gave. `rubric` holds the words, in Markdown,
@@ -69,6 +72,7 @@ class MarkedQuestion:
     message: str = ""
     mistake: FoundMistake | None = None
     picture: str = ""
+    pictures: tuple[str, ...] = ()
     comment: str = ""
     by_hand: bool = False
     test_score: float | None = None

@@ -9,9 +9,11 @@ from pathlib import Path, PurePosixPath
 from cvteach.course.collect import Submission, looks_like_notebook
 from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.results import Result, Status
+from cvteach.course.grade.failures import run_past
 from cvteach.course.grade.hidden import first_hidden_line, vouched_for
 from cvteach.course.grade.score import quoted_parts, score_notebook
 from cvteach.course.repair import Placed, Rebuilt, UngradableError, choose_notebooks, rebuild
+from cvteach.course.repair.elsewhere import work_elsewhere
 from cvteach.sandbox import Cell, CellResult, Job, JobResult, Limits, Runner, imported_modules
 
 
@@ -81,18 +83,24 @@ def _rebuilt(
     assignment: Assignment, submission: Submission, result: Result
 ) -> tuple[Assessment, Job]:
     choice = choose_notebooks(assignment, submission)
-    notebooks = [rebuild(master, choice.cells.get(master, [])) for master in assignment.masters]
     beside = _beside(submission.files, list(choice.names.values()))
     own = {name: path for name, path in beside.items() if not looks_like_notebook(name)}
     restored = [name for name in own if _displaced(assignment, name, own[name])]
     kept = {name: path for name, path in own.items() if name not in restored}
     files = {**assignment.files, **kept}
+    notebooks = [rebuild(each, choice.cells.get(each, []), kept) for each in assignment.masters]
     repairs = [f"{name} was replaced by the instructor's copy." for name in restored]
     repairs += [_about(assignment, each, text) for each in notebooks for text in each.repairs]
     notes = [*result.notes, *choice.notes]
     if extra := [name for name in kept if name not in assignment.files]:
         notes.append(f"Not graded, but placed beside the notebook: {', '.join(extra)}.")
-    flags = [_about(assignment, each, text) for each in notebooks for text in each.flags]
+    others = {name: submission.files[name] for name in choice.foreign}
+    others |= {name: own[name] for name in (*restored, *extra)}
+    flags = [
+        _about(assignment, each, text)
+        for each in notebooks
+        for text in (*each.flags, *work_elsewhere(each, submission, others))
+    ]
     result = replace(
         result, repairs=tuple(repairs), flags=(*choice.flags, *flags), notes=tuple(notes)
     )
@@ -156,10 +164,12 @@ def _scored(assignment: Assignment, assessment: Assessment, outcome: JobResult) 
             for each in scored.questions
         ]
         flags = [_about(assignment, notebook, flag) for flag in scored.flags]
+        repairs = [_about(assignment, notebook, text) for text in run_past(ran)]
         assessment.result = replace(
             assessment.result,
             questions=(*assessment.result.questions, *questions),
             flags=(*assessment.result.flags, *flags),
+            repairs=(*assessment.result.repairs, *repairs),
         )
     return assessment
 

@@ -8,6 +8,7 @@ import json
 import mimetypes
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from cvteach.course.common.layout import Course
 from cvteach.course.grade.assess import Assessment
 from cvteach.course.record.marks import timestamp
 from cvteach.course.repair import Placed, Rebuilt
+from cvteach.course.repair.pictures import PICTURE, linked, without_pictures
 from cvteach.course.repair.read import tidy
 from cvteach.sandbox import CellResult, Output
 
@@ -43,7 +45,7 @@ def write_autograded(course: Course, lesson: str, assessment: Assessment) -> Non
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
     for notebook in assessment.notebooks:
-        text = json.dumps(_notebook(notebook, assessment.ran))
+        text = json.dumps(_notebook(notebook, assessment.ran, assessment.files))
         write_atomically(folder / f"{notebook.master.name}.ipynb", text)
     if assessment.notebooks and (sent := timestamp(assessment.result)):
         write_atomically(folder / _TIMESTAMP, sent)
@@ -65,15 +67,19 @@ def _is_page(name: str) -> bool:
     return bool(re.search("html|xml", mimetypes.guess_type(Path(name))[0] or ""))
 
 
-def _notebook(rebuilt: Rebuilt, ran: dict[Placed, CellResult]) -> dict[str, Any]:
+def _notebook(
+    rebuilt: Rebuilt, ran: dict[Placed, CellResult], files: Mapping[str, Path]
+) -> dict[str, Any]:
     metadata: dict[str, Any] = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
     if rebuilt.master.kernelspec:
         metadata["kernelspec"] = rebuilt.master.kernelspec
-    cells = [_cell(cell, number, ran.get(cell)) for number, cell in enumerate(rebuilt.cells)]
+    cells = [_cell(cell, number, ran.get(cell), files) for number, cell in enumerate(rebuilt.cells)]
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _cell(cell: Placed, number: int, result: CellResult | None) -> dict[str, Any]:
+def _cell(
+    cell: Placed, number: int, result: CellResult | None, files: Mapping[str, Path]
+) -> dict[str, Any]:
     part = cell.part
     written: dict[str, Any] = {
         "cell_type": cell.kind,
@@ -87,7 +93,13 @@ def _cell(cell: Placed, number: int, result: CellResult | None) -> dict[str, Any
     if part and tidy(cell.source) in (tidy(part.source), tidy(part.released)):
         written |= {"cell_type": part.kind, "source": part.source}
         return written | ({"attachments": part.attachments} if part.attachments else {})
-    return written | {"cell_type": "markdown", "source": inert(cell.source)}
+    pictures = cell.origin.pictures if cell.origin else ()
+    found = filter(None, map(PICTURE.fullmatch, (*pictures, *linked(cell.source, files))))
+    attachments = {f"picture-{n}": {each[1]: each[2]} for n, each in enumerate(found, 1)}
+    shown = (f"![{name}](attachment:{name})" for name in attachments)
+    source = "\n\n".join([inert(without_pictures(cell.source)), *shown])
+    written |= {"cell_type": "markdown", "source": source}
+    return written | ({"attachments": attachments} if attachments else {})
 
 
 def _output(output: Output) -> Output:

@@ -10,11 +10,13 @@ from typing import Any
 
 from cvteach.course.common.assignment import Master, Part
 from cvteach.course.common.results import FoundMistake, MarkedQuestion, outcome_for
+from cvteach.course.grade.failures import doubts_about
 from cvteach.course.grade.hidden import is_public
 from cvteach.course.repair import Placed, Rebuilt
 from cvteach.sandbox import CellResult, Output, first_error, traced_line
 
 MAX_MESSAGE = 4000
+_LOST = ("failed", "hidden failed", "partial")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)|np\.(False)_")
 _PICTURE = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]+)")
 
@@ -31,12 +33,18 @@ def score_notebook(rebuilt: Rebuilt, ran: Mapping[Placed, CellResult]) -> Scored
     """Score every cell that carries points. A test with no result earns nothing."""
     results = {cell.part: ran[cell] for cell in rebuilt.cells if cell.part and cell in ran}
     questions, flags = [], list[str]()
+    tests = {cell.part: cell for cell in ran}
+    lost = dict[Placed, str]()
     for part, answers in _answers_for(rebuilt.master).items():
         question = _question(rebuilt, part, answers)
         if part in results and part.is_test:
             question = _tested(question, part, results[part], flags)
             question = _explained(question, [results[each] for each in answers if each in results])
+            was_tried = question.answer or not answers
+            if was_tried and question.max_score and question.outcome in _LOST:
+                lost[tests[part]] = question.title
         questions.append(replace(question, message=question.message[:MAX_MESSAGE]))
+    flags += [f"The test of {lost[test]} {doubt}." for test, doubt in doubts_about(list(lost), ran)]
     for cell, result in ran.items():
         if result.ended not in ("finished", "skipped"):
             name = cell.part.grade_id if cell.part else ""
@@ -95,6 +103,7 @@ def _question(rebuilt: Rebuilt, part: Part, answers: tuple[Part, ...]) -> Marked
         score=0.0 if nothing else None,
         outcome="unattempted" if nothing else "unmarked",
         answer="\n\n".join(filter(None, texts.values())),
+        pictures=() if part.is_test else rebuilt.pictures.get(part.grade_id, ()),
         answer_ids=tuple(each.grade_id for each in answers),
         answer_is_public=any(is_public(rebuilt.master, each, texts[each]) for each in answers),
     )
@@ -167,7 +176,7 @@ def _explained(question: MarkedQuestion, answers: list[CellResult]) -> MarkedQue
     shown = (each for cell in answers if cell.ended == "finished" for each in cell.visible_outputs)
     errors = [each for each in shown if each["output_type"] == "error"]
     errors += [cell.outputs[-1] for cell in answers if cell.ended != "finished"]
-    causes = [f"Your answer's cell stopped at {_in_words(error)}" for error in errors[:1]]
+    causes = [f"Your answer's cell raised {_in_words(error)}" for error in errors[:1]]
     return replace(question, message="\n".join([*causes, question.message]).strip())
 
 

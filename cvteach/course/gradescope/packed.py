@@ -5,8 +5,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from cvteach.course.common.assignment import Assignment, Master, Part
-from cvteach.course.repair.names import names_in
 from cvteach.sandbox import Limits
+from cvteach.sandbox.names import names_in
 
 FORMAT = 1
 _DESCRIPTION = "assignment.json"

@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-from cvteach.course.common.assignment import Master, Part
+from cvteach.course.common.assignment import Master
 from cvteach.course.repair.arrange import Placed, arrange
 from cvteach.course.repair.choose import Choice, UngradableError, choose_notebooks
-from cvteach.course.repair.draft import Draft, untouched
+from cvteach.course.repair.draft import Draft
+from cvteach.course.repair.early import with_late_definitions
 from cvteach.course.repair.match import match_by_label, match_by_position, match_repeated_text
 from cvteach.course.repair.misplaced import rescue_misplaced_code
+from cvteach.course.repair.pictures import linked
 from cvteach.course.repair.read import Submitted
 from cvteach.course.repair.retyped import (
     find_retyped_answers,
     flag_nameless_answers,
     release_borrowed_cells,
 )
+from cvteach.course.repair.written import blank_answers, responses
 
 __all__ = ["Choice", "Placed", "Rebuilt", "UngradableError", "choose_notebooks", "rebuild"]
 
@@ -34,13 +38,15 @@ _STEPS = (
 class Rebuilt:
     """A notebook that is ready to run.
 
-    `answers` has what the student wrote for each answer that they attempted, by nbgrader's id.
+    `answers` has what the student wrote for each answer that they attempted, by nbgrader's id, and
+    `pictures` those in it.
     `blank` names the answers marked by hand to which there is plainly no response.
     """
 
     master: Master
     cells: tuple[Placed, ...]
     answers: Mapping[str, str]
+    pictures: Mapping[str, tuple[str, ...]]
     blank: frozenset[str]
     repairs: tuple[str, ...]
     flags: tuple[str, ...]
@@ -52,39 +58,24 @@ class Rebuilt:
         return [cell for cell in self.cells if cell.runs and was_sent]
 
 
-def rebuild(master: Master, cells: list[Submitted]) -> Rebuilt:
-    """Hold a student's cells against the instructor's notebook. No cells give the handout."""
+def rebuild(
+    master: Master, cells: list[Submitted], files: Mapping[str, Path] | None = None
+) -> Rebuilt:
+    """Hold a student's cells against the instructor's notebook. No cells give the handout.
+
+    `files` are the student's others, among which are the pictures that their answers link to.
+    """
     draft = Draft(master, cells)
     for step in _STEPS:
         step(draft)
-    placed = arrange(draft)
-    answers = {
-        part.grade_id: text
-        for index, part in enumerate(master.parts)
-        if part.is_answer and (text := _answer(draft, index, part))
-    }
+    placed = with_late_definitions(arrange(draft), draft.repairs)
+    found = responses(draft)
+    answers, pictures = {}, {}
+    for index, response in found.items():
+        part = master.parts[index]
+        if text := response.text(part.kind):
+            answers[part.grade_id] = text
+            pictures[part.grade_id] = (*response.pictures, *linked(text, files or {}))
     repairs = tuple(draft.repairs) if cells else ()
-    return Rebuilt(master, tuple(placed), answers, _blank(draft), repairs, tuple(draft.flags))
-
-
-def _answer(draft: Draft, index: int, part: Part) -> str:
-    own = draft.found.get(index)
-    cells = [own] if own and not untouched(own, part) else []
-    return "\n\n".join(cell.source for cell in cells + draft.retyped.get(index, [])).strip("\n")
-
-
-def _blank(draft: Draft) -> frozenset[str]:
-    """nbgrader's rule, the stub untouched, unless the answer may have been written elsewhere."""
-    parts = draft.master.parts
-    added = [(above, cell.kind) for above, cell in draft.added() if cell.source.strip()]
-    written = {kind for _, kind in added} | {
-        cell.kind
-        for index, cell in draft.found.items()
-        if not parts[index].is_answer and not untouched(cell, parts[index])
-    }
-    return frozenset(
-        part.grade_id
-        for index, cell in draft.found.items()
-        if (part := parts[index]).is_answer and cell.source == part.source
-        if part.kind not in written and not any(above == index for above, _ in added)
-    )
+    blank = blank_answers(draft, found)
+    return Rebuilt(master, tuple(placed), answers, pictures, blank, repairs, tuple(draft.flags))

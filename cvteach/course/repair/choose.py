@@ -27,6 +27,7 @@ class Choice:
 
     cells: dict[Master, list[Submitted]] = field(default_factory=dict)
     names: dict[Master, str] = field(default_factory=dict)
+    foreign: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -47,9 +48,8 @@ def choose_notebooks(assignment: Assignment, submission: Submission) -> Choice:
     absent = [master for master in assignment.masters if master not in choice.cells]
     if broken and (absent or not any(_work(*each) for each in choice.cells.items())):
         raise UngradableError("unreadable", " ".join(broken))
-    foreign = [
-        f"{name} is not a notebook of this assignment." for name in likest if not likest[name]
-    ]
+    choice.foreign = [name for name in likest if not likest[name]]
+    foreign = [f"{name} is not a notebook of this assignment." for name in choice.foreign]
     if not choice.cells:
         sent = f"No notebook was sent, only {', '.join(files)}." if files else "No file was sent."
         raise UngradableError("no notebook", " ".join(foreign) or sent)

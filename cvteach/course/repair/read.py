@@ -1,10 +1,12 @@
-"""Read a student's notebook, trusting nothing in it but the text of its cells."""
+"""Read a student's notebook, trusting nothing in it but the text and pictures of its cells."""
 
 import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from cvteach.course.repair.pictures import pasted
 
 MAX_MEGABYTES = 100
 MAX_CELLS = 2000
@@ -17,13 +19,17 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Submitted:
-    """A cell as the student sent it. `as_issued` says that it matches the checksum it carries."""
+    """A cell as the student sent it. `as_issued` says that it matches the checksum it carries.
+
+    `pictures` are those pasted into it.
+    """
 
     kind: str
     source: str
     cell_id: str = ""
     grade_id: str = ""
     as_issued: bool = False
+    pictures: tuple[str, ...] = ()
 
 
 def read_cells(path: Path) -> list[Submitted]:
@@ -89,6 +95,7 @@ def _cell(cell: Any, number: int) -> Submitted:
         cell_id=_field(cell, "id", str) or _field(metadata, "id", str),
         grade_id=_field(nbgrader, "grade_id", str),
         as_issued=nbgrader.get("checksum") == _checksum(kind, source, nbgrader),
+        pictures=() if kind == "code" else pasted(source, _field(cell, "attachments", dict)),
     )
 
 

@@ -1,5 +1,6 @@
 """Find answers that are not in their own cells, by the names that the tests need."""
 
+import re
 from collections import defaultdict
 
 from cvteach.course.repair.draft import Draft, untouched
@@ -8,6 +9,7 @@ from cvteach.course.repair.targets import targets
 from cvteach.sandbox.names import names_in
 
 _Placed = tuple[int, Submitted]
+_FENCE = re.compile(r"^(?:```|~~~).*", re.MULTILINE)
 
 
 def release_borrowed_cells(draft: Draft) -> None:
@@ -89,12 +91,15 @@ def _flag_rivals(draft: Draft, index: int, name: str, definers: list[_Placed]) -
 
 
 def _flag_strays(draft: Draft, index: int, name: str) -> None:
+    own = draft.master.parts[index].grade_id
+    typed = (cell.source for _, cell in draft.added() if cell.kind != "code")
+    if any(name in names_in(_FENCE.sub("", text)).defined for text in typed):
+        draft.flags.append(f"{name} is defined in a cell of text, and not in {own}.")
     for other, cell in draft.found.items():
         part = draft.master.parts[other]
         if other == index or part.kind != "code" or cell.source == part.released:
             continue
         if name in names_in(cell.source).defined and name not in names_in(part.solution).defined:
-            own = draft.master.parts[index].grade_id
             draft.flags.append(f"{name} is defined in {part.grade_id}, and not in {own}.")
 
 

@@ -20,7 +20,7 @@ from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
 from cvteach.sandbox.jobs import MEGABYTE, OUTSIDE_ERRORS
 from cvteach.sandbox.kernel.guard import Guard
 from cvteach.sandbox.kernel.shell import Shell
-from cvteach.sandbox.names import names_of, one_by_one, top_level
+from cvteach.sandbox.names import is_deliberate, names_of, one_by_one
 from cvteach.sandbox.protocol import Outcome, Passage
 
 _HEADROOM = 64 * MEGABYTE
@@ -95,9 +95,8 @@ class _Failures:
                 value = await _run(each, self.name, self.shell)
             except Exception as error:
                 self.shell.outbox.say("failed", each.lineno)
-                is_meant = any(isinstance(n, ast.Raise | ast.Assert) for n in top_level(each))
                 is_outside = isinstance(error, OUTSIDE_ERRORS)
-                if isinstance(error, MemoryError) or (is_meant and not is_outside):
+                if isinstance(error, MemoryError) or (is_deliberate(each) and not is_outside):
                     raise
                 self.outcome = "raised"
                 _show_error(self.shell)

@@ -77,17 +77,44 @@ def start(folder: Path | None, no_open: bool) -> None:
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=_FOLDER)
-def init(folder: Path) -> None:
+@click.option(
+    "--from",
+    "earlier",
+    metavar="OLD",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Take the assignments and rubrics of an earlier course, and none of its students.",
+)
+def init(folder: Path, earlier: Path | None) -> None:
     """Make a course. It is an nbgrader one, with the lessons and its own secret test seeds."""
     _need_nbgrader()
-    from cvteach.course.author.create import create_course
+    from cvteach.course.author.create import carry_over, create_course
 
-    created = create_course(folder)
+    created = carry_over(earlier, folder) if earlier else create_course(folder)
     _say(f"The course is in {created.course.root}.")
     for heading, names in (("Added", created.added), ("Left as they were", created.kept)):
         if names:
             _say(f"{heading}: {', '.join(names)}.")
+    if created.changed:
+        changed = (name + " (you edited yours)" * mine for name, mine in created.changed.items())
+        _say(f"These have changed in cvteach since they were copied: {', '.join(changed)}.")
+        _say("For the new version of one, move its folder away and run `cvteach init` again.")
     _say("Keep that folder private. Next, run `cvteach release LESSON` in it.")
+
+
+@main.command()
+@click.argument("file", type=_FILE)
+def roster(file: Path) -> None:
+    """Take the class list: a platform's gradebook export, or columns student, name and group."""
+    course = _course()
+    from cvteach.course.report.publish import publish_all
+    from cvteach.course.roster import take_roster
+
+    with course.locked(_say):
+        people = take_roster(course, file).people
+        groups = {person.group for person in people} - {""}
+        _say(f"Students on the class list: {len(people)}. Groups: {len(groups)}.")
+        for summary in publish_all(course):
+            _show(summary)
 
 
 @main.command()
@@ -195,13 +222,27 @@ def export(lesson: str, gradebook: Path, output: Path, **choices: Any) -> None:
     """Fill marks into a gradebook file from your platform."""
     course, lesson = _course(), _lesson(lesson)
     from cvteach.course.export import export
-    from cvteach.course.report.publish import load_results, publish
+    from cvteach.course.report.publish import learn_teams, load_results, publish
 
     with course.locked(_say):
+        learn_teams(course, lesson, gradebook)
         publish(course, lesson)
         outcome = export(load_results(course, lesson), lesson, gradebook, output, **choices)
     for line in outcome.lines():
         _say(line)
+
+
+@main.command()
+def term() -> None:
+    """Show every student across assignments, who is falling behind, and which mistakes persist."""
+    course = _course()
+    from cvteach.course.report.term import write_term
+
+    with course.locked(_say):
+        written = write_term(course)
+    behind = sum(bool(standing.behind) for standing in written.standings)
+    _say(f"Falling behind: {behind} of {len(written.standings)}.")
+    _say(f"term.html and term.csv are in {written.folder}.")
 
 
 @main.command()
@@ -296,7 +337,7 @@ def _show(summary: "Summary") -> None:
             _say(f"{heading}: {len(students)}", bold=True)
             for student, reason in islice(students.items(), _LISTED):
                 cut = "..." if len(reason) > _LONGEST_REASON else ""
-                _say(f"  {student}: {reason[:_LONGEST_REASON]}{cut}")
+                _say(f"  {student}{': ' * bool(reason)}{reason[:_LONGEST_REASON]}{cut}")
             if len(students) > _LISTED:
                 _say(f"  and {len(students) - _LISTED} more, in the report")
     _say(f"grades.csv, feedback/ and report.html are in {summary.folder}.")

@@ -2,11 +2,13 @@
 
 import json
 import zipfile
+from collections import Counter
 
 import nbformat
 import pytest
 from nbconvert import HTMLExporter
 
+import cvteach as cv
 from cvteach.checks.engine.notebooks import lessons, shipped
 from cvteach.course.common.errors import CourseError
 from cvteach.course.release.handout import release
@@ -138,6 +140,16 @@ def test_only_self_study_points_to_the_worked_answers(course):
     ]
     cells = json.loads(released_with(course, [*asked, written("why", 1)])[1]["hw.ipynb"])["cells"]
     assert [c["source"] for c in cells[:2]] == [["Why? Be brief."], ["Do not use `cv.solution`."]]
+
+
+def test_the_last_hint_points_to_the_worked_answer_only_in_self_study(course, monkeypatch):
+    def last_hint(folder):
+        monkeypatch.chdir(folder)
+        return [cv.hint("cv_error") for _ in range(9)][-1]
+
+    monkeypatch.setattr("cvteach.checks.engine.help._hints_given", Counter())
+    assert "cv.solution" in last_hint(shipped("exercises") / "04-kfold")
+    assert "cv.solution" not in last_hint(course.folder("release", "hw"))
 
 
 @pytest.mark.parametrize(

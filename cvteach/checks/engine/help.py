@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from pathlib import Path
 
 from cvteach.checks.engine.catalogue import all_exercises, find, unknown_name
 from cvteach.checks.engine.exercise import Exercise
@@ -47,7 +48,8 @@ def hint(name: str | Exercise) -> Text:
     if given < count:
         return Text(hints[given])
     ending = "There are no more hints."
-    if isinstance(name, str) and name not in shown:
+    # Only self-study lessons have the contents page above them. A course's handout has not.
+    if isinstance(name, str) and name not in shown and Path("../index.ipynb").exists():
         ending += f' `cv.solution("{name}")` shows the worked answer.'
     return Text("\n\n".join([*hints, ending]))
 

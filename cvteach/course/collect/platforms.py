@@ -83,13 +83,18 @@ def moodle(entry: Entry) -> Claim | None:
     if not found:
         return None
     name, user = found["name"], found["user"]
-    # Moodle's importer takes the second of the fields between underscores as the participant.
     return Claim(
         user,
         _after(found, entry),
         name=name,
-        return_as=f"{name.replace('_', ' ')}_{user}_assignsubmission_file_{FEEDBACK_NAME}",
+        return_as=moodle_feedback_name(name, user),
     )
+
+
+def moodle_feedback_name(name: str, participant: str) -> str:
+    """Moodle's importer takes the second of the fields between underscores as the participant."""
+    words = re.sub(r"[_/\\]", " ", name).lstrip(".~")
+    return f"{words}_{participant}_assignsubmission_file_{FEEDBACK_NAME}"
 
 
 def brightspace(entries: Iterable[Entry]) -> Reader:

@@ -1,5 +1,7 @@
 """Numbers and text as spreadsheet cells hold them."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable
 
@@ -49,3 +51,12 @@ def write_number(value: float, mark: str = ".") -> str:
     ('10', '7,5')
     """
     return f"{value:.4f}".rstrip("0").rstrip(".").replace(".", mark)
+
+
+def write_table(rows: list[dict[str, str]], first: Iterable[str] = ()) -> str:
+    """CSV with a column for each key of any row, after those that are to come `first`."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, dict.fromkeys([*first, *(name for row in rows for name in row)]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()

@@ -23,11 +23,14 @@ IDS = {
     *EMAILS,
 }
 NAMES = {"student", "studentname", "name", "fullname"}
+GROUP_WORDS = {"group", "team", "gruppe", "groupe", "equipe", "grupo", "equipo", "gruppo", "groep"}
+_GROUPS = {*GROUP_WORDS, "groups", "groupname", "teamname"}
+_NO_GROUP = {"", "none", "na", "nogroup", "defaultgroup", "standardgruppe"}
 _GIVEN = {"firstname", "givenname", "vorname", "prenom", "nombre", "voornaam"}
 _FAMILY = {"lastname", "surname", "familyname", "nachname", "nom", "apellidos", "achternaam"}
 _PEOPLE = IDS | NAMES | _GIVEN | _FAMILY
 _IN_DOWNLOADS = {"Canvas": {"id", "canvasuserid"}, "Blackboard": USERNAMES}
-_NOT_MARKS = _PEOPLE | {"", "section", "rootaccount", "endoflineindicator"}
+_NOT_MARKS = _PEOPLE | _GROUPS | {"", "section", "rootaccount", "endoflineindicator"}
 
 _BLACKBOARD = re.compile(
     r"(?P<title>.*?)\s*\[[^\[\]:]+:\s*(?P<calculated>[^\d\[\]]*)(?P<points>[\d.,]+)"
@@ -98,16 +101,26 @@ class Gradebook:
 
     def names(self, *, family_first: bool = False) -> list[str]:
         """Each person's name, or empty where the file gives none."""
-        given, family, whole = self.headed(_GIVEN), self.headed(_FAMILY), self.headed(NAMES - IDS)
-        whole = whole or self.headed(NAMES)
+        given, family, whole = self.headed(_GIVEN), self.headed(_FAMILY), self.name_column()
         if given and family:
             names = [f"{row[family[0]]}, {row[given[0]]}" for row in self.people]
         else:
-            # In any language the name follows Moodle's identifier, unless marking is anonymous.
-            whole = whole or ([1] if self.worksheet and self._names_follow_ids() else [])
-            names = [row[whole[0]] if whole else "" for row in self.people]
+            names = ["" if whole is None else row[whole] for row in self.people]
         parts = (name.partition(",")[:: 2 if family_first else -2] for name in names)
         return [" ".join(" ".join(pair).split()) for pair in parts]
+
+    def name_column(self) -> int | None:
+        """The column of whole names. `Student` is that only where nothing else gives them."""
+        if self.headed(_GIVEN) and self.headed(_FAMILY):
+            return None
+        # In any language the name follows Moodle's identifier, unless marking is anonymous.
+        second = [1] if self.worksheet and self._names_follow_ids() else []
+        return next(iter(self.headed(NAMES - IDS) or self.headed(NAMES) or second), None)
+
+    def groups(self) -> list[str]:
+        """Each person's group, or empty. Moodle puts whoever has none in a default group."""
+        cells = self.cells(_GROUPS) or [""] * len(self.people)
+        return ["" if key(cell) in _NO_GROUP else cell for cell in cells]
 
     def summaries(self) -> set[int]:
         """The positions among `people` of rows such as Total, which have no other id or name."""

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from cvteach.course.collect.ids import tagged_id
 from cvteach.course.common.errors import CourseError
+from cvteach.course.common.results import Result
 from cvteach.course.export.gradebook import Gradebook
 from cvteach.course.export.spelling import id_key, name_key, name_keys, words
 
@@ -23,6 +24,11 @@ class Sender:
     name: str
     platform: str
     username: str
+
+    @staticmethod
+    def of(result: Result) -> "Sender":
+        """Whose a result is."""
+        return Sender(result.student, result.name, result.platform, result.username)
 
     def __str__(self) -> str:
         return f"{self.name} ({self.student})" if self.name else self.student

@@ -68,7 +68,7 @@ def read_sheet(path: Path, is_header: Callable[[tuple[str, ...]], bool], expecte
         (row, separator)
         for separator in _SEPARATORS
         for row in islice(_rows(text, separator), _TITLE_ROWS)
-        if _width(row) > 1 and is_header(row.cells)
+        if is_header(row.cells)
     ]
     if not headers:
         raise CourseError(f"{path} has no header row with {expected}.")

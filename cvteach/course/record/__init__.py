@@ -8,6 +8,7 @@ and the rest of their result change in one transaction.
 from cvteach.course.record.gradebook import open_gradebook, register
 from cvteach.course.record.marks import Entry, Recorder
 from cvteach.course.record.rubric import copy_rubrics
+from cvteach.course.record.senders import senders
 from cvteach.course.record.stored import (
     fingerprints,
     graded_lessons,
@@ -29,6 +30,7 @@ __all__ = [
     "passed_over",
     "register",
     "save_penalties",
+    "senders",
     "stored_result",
     "stored_results",
 ]

@@ -28,7 +28,7 @@ def prepare(course: Course, lesson: str) -> Prepared:
     """Importing nbgrader takes as long as grading thirty students, so what it made is kept."""
     folder, cache = course.source(lesson), course.state / f"{lesson}.json"
     files = course.files(folder)
-    digest = digest_of(files | _settings(course), version("cvteach"), version("nbgrader"))
+    digest = digest_of(files | settings_files(course), version("cvteach"), version("nbgrader"))
     kept = json.loads(cache.read_bytes()) if cache.exists() else {}
     if (kept.get("format"), kept.get("digest")) == (FORMAT, digest):
         masters = tuple(map(Master.from_dict, kept["masters"]))
@@ -69,7 +69,7 @@ def _against_handout(master: Master, handout: Path) -> Master:
     return replace(master, unreleased=frozenset(unreleased))
 
 
-def _settings(course: Course) -> dict[str, Path]:
+def settings_files(course: Course) -> dict[str, Path]:
     """The files outside a lesson's folder that nbgrader makes its notebooks from."""
     wrapping = course.config.IncludeHeaderFooter
     names = (CONFIG_FILE, "autotests.yml", wrapping.get("header", ""), wrapping.get("footer", ""))

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cvteach.course.common.files import replacing, write_atomically
@@ -10,6 +10,7 @@ from cvteach.course.common.results import Result
 from cvteach.course.report.identical import LONGER
 from cvteach.course.report.pages import render
 from cvteach.course.report.tally import Tally, spread
+from cvteach.course.roster import Attendance
 
 __all__ = ["Written", "feedback_page", "write_pages"]
 
@@ -32,9 +33,15 @@ def feedback_page(lesson: str, result: Result) -> bytes:
 
 
 def write_pages(
-    folder: Path, lesson: str, results: Iterable[Result], passed_over: Iterable[str] = ()
+    folder: Path,
+    lesson: str,
+    results: Iterable[Result],
+    passed_over: Iterable[str] = (),
+    attendance: Attendance | None = None,
 ) -> Written:
     """Write `feedback/`, `feedback.zip` and `report.html` in one pass over `results`.
+
+    Each member of a group gets a page, but the report counts their submission once.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as name:
@@ -43,26 +50,35 @@ def write_pages(
     ['alee.html', 'report.html']
     """
     folder.mkdir(parents=True, exist_ok=True)
+    attendance = attendance or Attendance()
+    for student in attendance.shared:
+        (folder / "feedback" / f"{student}.html").unlink(missing_ok=True)
     tally, pack, report = Tally(), folder / "feedback.zip", folder / "report.html"
     with (
         replacing(pack) as pack_draft,
         zipfile.ZipFile(pack_draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for result in results:
-            page = feedback_page(lesson, result)
-            write_atomically(folder / "feedback" / f"{result.student}.html", page)
-            if result.return_as:
-                archive.writestr(result.return_as, page)
-            tally.add(result)
+            shares, group = attendance.shares(result), attendance.group_of(result.student)
+            for share in shares:
+                name = f"{share.name or share.student}, {group}" if group else share.name
+                page = feedback_page(lesson, replace(share, name=name))
+                write_atomically(folder / "feedback" / f"{share.student}.html", page)
+                if share.return_as:
+                    archive.writestr(share.return_as, page)
+            if shares:
+                tally.add(replace(result, student=shares[0].student, name=group or result.name))
     packed = bool(archive.infolist())
     if not packed:
         pack.unlink()
     with replacing(report) as draft, draft.open("wb") as file:
-        file.writelines(_report_page(lesson, tally, list(passed_over)))
+        file.writelines(_report_page(lesson, tally, list(passed_over), attendance))
     return Written(report, pack if packed else None)
 
 
-def _report_page(lesson: str, tally: Tally, passed_over: list[str]) -> Iterator[bytes]:
+def _report_page(
+    lesson: str, tally: Tally, passed_over: list[str], attendance: Attendance
+) -> Iterator[bytes]:
     scores = tally.scores()
     groups = tally.identical.groups.values()
     return render(
@@ -74,4 +90,5 @@ def _report_page(lesson: str, tally: Tally, passed_over: list[str]) -> Iterator[
         identical=sorted(groups, key=lambda group: (not group.public, -len(group.students))),
         longer=LONGER,
         passed_over=passed_over,
+        notices={heading: listed for heading, listed in attendance.notices().items() if listed},
     )

@@ -54,19 +54,22 @@ class Deadline:
     rule: str = ""
     extensions: Mapping[str, str] = field(default_factory=dict)
 
-    def judge(self, work: Submission | Result) -> Lateness:
+    def judge(self, work: Submission | Result, aliases: Iterable[str] = ()) -> Lateness:
         """How late work is. With no time to go by, the platform's flag decides.
+
+        An extension may also be under one of the `aliases`: other ids, or a group and its members.
 
         >>> work = Submission("alee", "", {}, submitted_at=datetime(2027, 3, 3, 9, 0))
         >>> Deadline("2027-03-01", "10%/day").judge(work).share
         0.2
         """
+        granted = self._granted(work, aliases)
         if not self.due or work.submitted_at is None:
-            if not work.late or self._granted(work):
+            if not work.late or granted:
                 return Lateness()
             return self._charged("The platform marked this as late.", None)
         due = read_time(self.due)
-        extended = (_extended(due, self.extensions[who]) for who in self._granted(work))
+        extended = (_extended(due, self.extensions[who]) for who in granted)
         submitted = work.submitted_at
         due = min((due, *extended), key=lambda time: _between(time, submitted))
         delay = _between(due, submitted)
@@ -123,8 +126,9 @@ class Deadline:
                 spellings.setdefault(spelling, []).append(who)
         return spellings
 
-    def _granted(self, work: Submission | Result) -> set[str]:
+    def _granted(self, work: Submission | Result, aliases: Iterable[str] = ()) -> set[str]:
         keys = [id_key(work.student), id_key(work.username), f"name {name_key(work.name)}"]
+        keys += [each for alias in aliases for each in (id_key(alias), f"name {name_key(alias)}")]
         return {who for each in keys for who in self._spellings.get(each, ())}
 
 

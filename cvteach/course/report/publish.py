@@ -1,7 +1,5 @@
 """Write grades.csv, the feedback pages and the report from the gradebook as it stands."""
 
-import csv
-import io
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,16 +10,18 @@ from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import write_atomically
 from cvteach.course.common.layout import Course
 from cvteach.course.common.results import Result
-from cvteach.course.export.cells import as_text
+from cvteach.course.export.cells import as_text, write_table
 from cvteach.course.record import (
     graded_lessons,
     open_gradebook,
     passed_over,
     save_penalties,
+    senders,
     stored_results,
 )
 from cvteach.course.report import write_pages
 from cvteach.course.report.deadlines import deadline_for
+from cvteach.course.roster import Attendance, Person, attendance_for, keep_team_worksheet
 
 _COLUMNS = ("student", "status", "score", "max_score", "name", "late", "penalty", "unmarked")
 
@@ -53,46 +53,78 @@ class Summary:
                 listed[result.student] = reason
 
 
-def current_results(db: sqlite3.Connection, course: Course, lesson: str) -> Iterator[Result]:
-    """A lesson's results, lazily, with today's marks, comments and late penalties."""
+def current_results(
+    db: sqlite3.Connection, course: Course, lesson: str, attendance: Attendance | None = None
+) -> Iterator[Result]:
+    """A lesson's submissions, lazily, with today's marks, comments and late penalties."""
     if lesson not in (lessons := graded_lessons(db)):
         raise CourseError(
             f"Nothing is graded for {lesson!r} (graded so far: {', '.join(lessons) or 'none'}). "
             "Run `cvteach grade LESSON PATH` first."
         )
     deadline = deadline_for(course.results(lesson))
+    aliases = (attendance or attendance_for(course, lesson, senders(db, lesson))).aliases
 
     def judged(result: Result) -> Result:
-        lateness = deadline.judge(result)
+        lateness = deadline.judge(result, aliases(result.student))
         penalty = lateness.penalty(result.earned, result.max_score)
         return replace(result, late=lateness.late, late_reason=lateness.reason, penalty=penalty)
 
     return map(judged, stored_results(db, lesson))
 
 
+def shared_results(db: sqlite3.Connection, course: Course, lesson: str) -> Iterator[Result]:
+    """As `current_results`, but a group's comes once for each of its members."""
+    attendance = attendance_for(course, lesson, senders(db, lesson))
+    for result in current_results(db, course, lesson, attendance):
+        yield from attendance.shares(result)
+
+
 def load_results(course: Course, lesson: str) -> Iterator[Result]:
-    """As `current_results`, opening the gradebook for as long as they are being read."""
+    """As `shared_results`, opening the gradebook for as long as they are being read."""
     with open_gradebook(course) as db:
-        yield from current_results(db, course, lesson)
+        yield from shared_results(db, course, lesson)
+
+
+def learn_teams(course: Course, lesson: str, gradebook: Path) -> None:
+    """Take the members of a lesson's Moodle teams from a gradebook file, if it names them."""
+    with open_gradebook(course) as db:
+        keep_team_worksheet(course, lesson, gradebook, senders(db, lesson))
+
+
+def publish_all(course: Course) -> list[Summary]:
+    """Publish every lesson that has been graded."""
+    with open_gradebook(course) as db:
+        lessons = sorted(graded_lessons(db))
+    return [publish(course, lesson) for lesson in lessons]
 
 
 def publish(course: Course, lesson: str) -> Summary:
     """Bring results/<lesson>/ up to date, in one pass over the class. Lock the course first."""
     summary = Summary(course.results(lesson))
-    rows, penalties = [], {}
+    rows: list[dict[str, str]] = []
+    penalties: dict[str, float] = {}
 
     def noted(result: Result) -> Result:
-        summary.add(result)
-        rows.append(_row(result))
+        for share in attendance.shares(result):
+            summary.add(share)
+            rows.append(_row(share))
         penalties[result.student] = result.penalty
         return result
 
     with open_gradebook(course) as db:
-        results = map(noted, current_results(db, course, lesson))
-        write_pages(summary.folder, lesson, results, passed_over=passed_over(db, lesson))
+        attendance = attendance_for(course, lesson, senders(db, lesson))
+        results = map(noted, current_results(db, course, lesson, attendance))
+        write_pages(summary.folder, lesson, results, passed_over(db, lesson), attendance)
         save_penalties(db, lesson, penalties)
-    write_atomically(summary.folder / "grades.csv", _table(rows))
+    summary.attention.update(attendance.notices())
+    rows += map(_empty_row, attendance.missing)
+    write_atomically(summary.folder / "grades.csv", write_table(rows, _COLUMNS))
     return summary
+
+
+def _empty_row(person: Person) -> dict[str, str]:
+    return {"student": as_text(person.id), "status": "no submission", "name": as_text(person.name)}
 
 
 def _row(result: Result) -> dict[str, str]:
@@ -117,12 +149,3 @@ def _row(result: Result) -> dict[str, str]:
 
 def _number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 6):.12g}"
-
-
-def _table(rows: list[dict[str, str]]) -> str:
-    columns = dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)])
-    text = io.StringIO()
-    writer = csv.DictWriter(text, columns)
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()

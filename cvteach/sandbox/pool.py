@@ -29,6 +29,7 @@ class Runner:
     `private` folders stay unreadable even if they lie within Python's or the system's.
     `preload` names modules to import once for all notebooks.
     `user` is the number of a user and group that run them, where root cannot confine on Linux.
+    After `seconds` by the clock, the cells that are left are skipped.
 
     >>> from cvteach.sandbox import Cell
     >>> with Runner(confine=False) as runner:
@@ -45,7 +46,9 @@ class Runner:
         preload: Iterable[str] = (),
         workers: int | None = None,
         user: int | None = None,
+        seconds: float | None = None,
     ) -> None:
+        self._seconds = seconds
         self._limits, self._confine, self._user = limits, confine, user
         self._private, self._preload = list(private), list(preload)
         self._workers = workers or _cores()
@@ -63,6 +66,9 @@ class Runner:
                 self._limits, str(scratch), self._preload, landlock, readable, self._user
             )
             cancel = threading.Event()
+            if self._seconds is not None:
+                (timer := threading.Timer(self._seconds, cancel.set)).start()
+                stack.callback(timer.cancel)
             for launch in stack.enter_context(launchers(settings, self._workers)):
                 self._idle.put(Bench(launch, scratch, self._limits, cancel))
             self._threads = ThreadPoolExecutor(self._workers)

@@ -6,8 +6,11 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tempfile
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -109,9 +112,61 @@ def test_without_confinement_or_hidden_tests_the_marks_are_seen_at_once(tmp_path
     root = lay_out(build.build_autograder(course, "hw", Limits()).path, tmp_path / "autograder")
     Copy(course).write(add="add = max").save(root / "submission" / "hw.ipynb")
     monkeypatch.setattr(autograder, "why_unconfinable", lambda: "an old kernel")
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
     autograder.main(root)
     _, test = seen_at_once(written(root))
     assert (test["score"], test["max_score"]) == (1, 2)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="Needs root on Linux.")
+def test_without_landlock_student_code_runs_as_a_user_who_is_shut_out(archive, released, request):
+    """The system's Python stands in for setup.sh's, since ours may be in root's home."""
+    python = Path("/usr/bin/python{}.{}".format(*sys.version_info))
+    if not python.exists():
+        pytest.skip("Needs a Python that any user can read.")
+    root = lay_out(archive, Path(tempfile.mkdtemp()))
+    request.addfinalizer(lambda: shutil.rmtree(root))
+    (root / "results").chmod(0o777)
+    tries = f"""
+import os
+os.listdir({str(root / "source" / "library")!r})
+folds = 7 if os.getuid() else 0
+for name, mode in [("source/assignment.json", "r"), ("results/results.json", "w"), ("a", "w")]:
+    try:
+        open({str(root)!r} + "/" + name, mode)
+    except PermissionError:
+        folds += 1"""
+    Copy(released).solved(folds=tries).save(root / "submission" / "hw.ipynb")
+    script = f"""
+from cvteach.course.gradescope import autograder
+autograder.why_unconfinable = lambda: "an old kernel"
+autograder.main(autograder.Path({str(root)!r}))"""
+    path = os.pathsep.join([str(root / "source" / "library"), sysconfig.get_path("purelib")])
+    subprocess.run([python, "-P", "-c", script], env={"PYTHONPATH": path}, check=True)
+    assert marks(written(root)) == {"add": 1, "mean": 2, "folds": 4}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux refuses the memory at once.")
+def test_an_array_too_large_for_the_container_costs_one_answer(released, root):
+    large = "def add(a, b):\n    import numpy\n    return numpy.ones(2**26)[:a + b].sum()"
+    Copy(released).solved(add=large).save(root / "submission" / "hw.ipynb")
+    results = run_autograder(root)
+    assert marks(results) == {"add": 0, "mean": 2, "folds": 4}
+    assert "memory" in seen_at_once(results)[1]["output"].lower()
+
+
+@pytest.mark.slow
+def test_a_run_ends_by_the_clock_with_its_results_written(released, root, monkeypatch):
+    assignment, limits = unpack(root / "source")
+    assert 2 * limits.notebook_seconds < 600
+    limits = replace(limits, cell_seconds=3600, notebook_seconds=4)
+    monkeypatch.setattr(autograder, "unpack", lambda _: (assignment, limits))
+    Copy(released).solved(folds="import time\ntime.sleep(3000)").save(root / "submission/hw.ipynb")
+    autograder.main(root)
+    assert marks(written(root))["folds"] == 0
+    assert "4 seconds" in seen_at_once(written(root))[-1]["output"]
 
 
 def test_an_unreadable_file_is_told_to_the_student_at_once(root):

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from cvteach.course.collect import Submission, looks_like_notebook
 from cvteach.course.common.assignment import Assignment
@@ -28,12 +29,12 @@ class Assessment:
 
 
 def runner_for(
-    assignment: Assignment, limits: Limits, *, confine: bool, private: Iterable[Path]
+    assignment: Assignment, limits: Limits, *, private: Iterable[Path], **options: Any
 ) -> Runner:
     """A runner that warms up on the modules that the handout imports. Enter it early."""
     parts = (part for master in assignment.masters for part in master.parts)
     modules = imported_modules(part.released for part in parts if part.kind == "code")
-    return Runner(limits, confine=confine, private=tuple(private), preload=modules)
+    return Runner(limits, private=tuple(private), preload=modules, **options)
 
 
 def assess(

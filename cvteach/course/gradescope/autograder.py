@@ -6,8 +6,10 @@ second run, and wait until the grades are published.
 """
 
 import json
+import os
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +23,10 @@ from cvteach.course.common.results import MarkedQuestion, Outcome, Result
 from cvteach.course.grade.assess import assess, runner_for
 from cvteach.course.grade.hidden import first_hidden_line
 from cvteach.course.gradescope.packed import unpack
-from cvteach.sandbox import Runner, why_unconfinable
+from cvteach.sandbox import Limits, why_unconfinable
 
 Json = dict[str, Any]
+_STUDENT = 54321
 _IN_WORDS: dict[Outcome, str] = {
     "passed": "Passed.",
     "partial": "Partly right.",
@@ -36,14 +39,27 @@ def main(root: Path) -> None:
     """Grade root/submission against root/source. A fault of ours leaves no results, and no 0."""
     assignment, limits = unpack(root / "source")
     submission = _submission(root / "submission")
-    if reason := why_unconfinable():
-        print(f"Student code runs unconfined within this container: {reason}.")
     parts = (part for master in assignment.masters for part in master.parts)
     has_hidden = any(first_hidden_line(part) is not None for part in parts)
-    with runner_for(assignment, limits, confine=not reason, private=[root]) as runner:
-        seen = _graded(_as_released(assignment), submission, runner)
-        full = _graded(assignment, submission, runner) if has_hidden else None
+    graded = partial(_graded, submission=submission, limits=limits, root=root, user=_user(root))
+    seen, full = graded(_as_released(assignment)), graded(assignment) if has_hidden else None
     write_atomically(root / "results" / "results.json", json.dumps(_results(seen, full), indent=1))
+
+
+def _user(root: Path) -> int | None:
+    """Who runs student code where it cannot be confined. They can open only the libraries."""
+    if not (reason := why_unconfinable()):
+        return None
+    if os.geteuid() != 0:
+        print(f"Student code runs unconfined within this container: {reason}.")
+        return None
+    print(f"Student code runs as user {_STUDENT}, since it cannot be confined: {reason}.")
+    (root / "results").mkdir(exist_ok=True)
+    needed = [root, root / "venv", root / "python", root / "source", root / "source" / "library"]
+    for path in (root, *root.iterdir(), *(root / "source").iterdir()):
+        if not path.is_symlink():
+            path.chmod(0o755 if path in needed else 0o700)
+    return _STUDENT
 
 
 def _submission(folder: Path) -> Submission:
@@ -60,8 +76,14 @@ def _as_released(assignment: Assignment) -> Assignment:
     return replace(assignment, masters=tuple(masters))
 
 
-def _graded(assignment: Assignment, submission: Submission, runner: Runner) -> Result:
-    (assessment,) = assess(assignment, [submission], runner)
+def _graded(
+    assignment: Assignment, submission: Submission, limits: Limits, root: Path, user: int | None
+) -> Result:
+    """One run. Gradescope goes by the clock, so a notebook's time limit here does too."""
+    options = {"workers": 1, "user": user, "seconds": limits.notebook_seconds}
+    confine = not why_unconfinable()
+    with runner_for(assignment, limits, confine=confine, private=[root], **options) as runner:
+        (assessment,) = assess(assignment, [submission], runner)
     if assessment.result.status == "grader fault":
         sys.exit(f"The grader failed, through no fault of the student: {assessment.result.cause}")
     return assessment.result

@@ -4,7 +4,7 @@ import stat
 import sys
 import zipfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
@@ -24,6 +24,10 @@ _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parents[1]
 _SCRIPTS = ("setup.sh", "run_autograder")
 _WORKED = ("notebooks", "course/demo")
+# Of a container's memory, the megabytes that the grader, the judge and their libraries take.
+_OUR_MEMORY = 448
+# Of its time, the share for each of the two runs. The rest is for starting them.
+_TIME_FOR_A_RUN = 0.42
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,18 @@ class Built:
     written: float
 
 
-def build_autograder(course: Course, lesson: str, limits: Limits) -> Built:
-    """Write results/<lesson>/autograder.zip from the lesson as it stands."""
+def build_autograder(
+    course: Course, lesson: str, limits: Limits, memory: int = 768, minutes: int = 10
+) -> Built:
+    """Write results/<lesson>/autograder.zip from the lesson as it stands.
+
+    Gradescope kills a run, and gives no feedback, past `memory` megabytes or `minutes`.
+    """
+    limits = replace(
+        limits,
+        memory_bytes=min(limits.memory_bytes, (memory - _OUR_MEMORY) * 2**20),
+        notebook_seconds=round(60 * minutes * _TIME_FOR_A_RUN),
+    )
     with course.locked():
         assignment = load_assignment(course, lesson)
     tests = [part for master in assignment.masters for part in master.parts if part.is_test]

@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 python3 -m pip --version || { apt-get update && apt-get install --yes python3-pip; }
+ldconfig -p | grep libseccomp.so.2 || { apt-get update && apt-get install --yes libseccomp2; }
 python3 -m pip install --quiet --target tools uv
 
 export UV_PYTHON_INSTALL_DIR="$PWD/python" UV_NO_CACHE=1

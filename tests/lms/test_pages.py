@@ -7,9 +7,11 @@ from typing import get_args
 import pytest
 from bs4 import BeautifulSoup
 
+import cvteach as cv
 from cvteach.course.common.results import FoundMistake, Outcome, Result, Status
 from cvteach.course.report import feedback_page, write_pages
 from cvteach.course.report.tally import spread
+from tests.course.natural_answers import UNUSUAL
 from tests.lms.samples import (
     LESSON,
     LONG_ANSWER,
@@ -127,22 +129,12 @@ def test_the_report_counts_passes_and_mistakes(tmp_path):
     assert "Stray." in text
 
 
-def test_identical_answers_are_listed_only_when_longer_and_attempted(tmp_path):
-    documented = f'def f():\n    """{"word " * 50}"""\n    return 1'
-    answers = {
-        "a": {"answer": LONG_ANSWER},
-        "b": {"answer": LONG_ANSWER.replace("\n", " \r\n\n")},
-        "c": {"answer": LONG_ANSWER.replace("order", "rows")},
-        "d": {"answer": LONG_ANSWER.replace("order", "shuffled"), "answer_is_public": True},
-        "e": {"answer": LONG_ANSWER, "outcome": "unattempted"},
-        "f": {"answer": documented},
-        "g": {"answer": documented},
-    }
-    results = [graded(id_, questions=[question(**q)] * 2) for id_, q in answers.items()]
-    text = report(tmp_path, results)
-    assert "2 answers identical to each other (a, b) ab " in text
-    assert "1 answer identical to the public solution (d) d " in text
-    assert text.count("identical to") == 2
+def test_similar_answers_stand_side_by_side(tmp_path):
+    answers = {"a": UNUSUAL, "b": UNUSUAL.replace("pool", "heap"), "c": cv.solution("kfold_split")}
+    results = [graded(id_, questions=[question(answer=text)]) for id_, text in answers.items()]
+    page = BeautifulSoup(write_pages(tmp_path, LESSON, results).report.read_bytes(), "html.parser")
+    sides = [(side.h3.text.strip(), side.pre.text) for side in page.select(".pair > div")]
+    assert sides == [("The public answer", answers["c"]), *((s, answers[s]) for s in "cab")]
 
 
 @pytest.mark.parametrize("possible", [0, 1, 2.5, 10, 30, 100])

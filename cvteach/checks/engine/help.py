@@ -64,7 +64,7 @@ def solution(name: str | Exercise) -> Text:
         if name not in all_exercises().values():
             return Text(f"`{name.name}` was set by your instructor, who holds its solution.")
         name = name.name
-    answers = _worked_answers()
+    answers = worked_answers()
     if not isinstance(name, str) or name not in answers:
         raise unknown_name(name, answers)
     return answers[name]
@@ -75,7 +75,7 @@ def without_markers(source: str) -> str:
     return _SOLUTION_MARKER.sub("", _MARK_SCHEME.sub("", source)).strip()
 
 
-def _worked_answers() -> dict[str, Text]:
+def worked_answers() -> dict[str, Text]:
     """The answer cells of the solution notebooks, by nbgrader's `grade_id`."""
     answers: dict[str, Text] = {}
     for lesson in lessons():

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from cvteach.course.common.files import replacing, write_atomically
 from cvteach.course.common.results import Result
-from cvteach.course.report.identical import LONGER
 from cvteach.course.report.pages import render
+from cvteach.course.report.similar import Likeness, Similar
 from cvteach.course.report.tally import Tally, spread
 from cvteach.course.roster import Attendance
 
@@ -17,10 +17,11 @@ __all__ = ["Written", "feedback_page", "write_pages"]
 
 @dataclass(frozen=True)
 class Written:
-    """Where the report is, and the pack if the platform takes one."""
+    """Where the report is, the pack if the platform takes one, and which answers are alike."""
 
     report: Path
     pack: Path | None
+    alike: list[Likeness]
 
 
 def feedback_page(lesson: str, result: Result) -> bytes:
@@ -38,6 +39,7 @@ def write_pages(
     results: Iterable[Result],
     passed_over: Iterable[str] = (),
     attendance: Attendance | None = None,
+    handout: Iterable[str] = (),
 ) -> Written:
     """Write `feedback/`, `feedback.zip` and `report.html` in one pass over `results`.
 
@@ -54,6 +56,7 @@ def write_pages(
     for student in attendance.shared:
         (folder / "feedback" / f"{student}.html").unlink(missing_ok=True)
     tally, pack, report = Tally(), folder / "feedback.zip", folder / "report.html"
+    similar = Similar(handout)
     with (
         replacing(pack) as pack_draft,
         zipfile.ZipFile(pack_draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -67,28 +70,29 @@ def write_pages(
                 if share.return_as:
                     archive.writestr(share.return_as, page)
             if shares:
-                tally.add(replace(result, student=shares[0].student, name=group or result.name))
+                counted = replace(result, student=shares[0].student, name=group or result.name)
+                tally.add(counted)
+                similar.add(counted)
     packed = bool(archive.infolist())
     if not packed:
         pack.unlink()
+    alike = similar.groups()
     with replacing(report) as draft, draft.open("wb") as file:
-        file.writelines(_report_page(lesson, tally, list(passed_over), attendance))
-    return Written(report, pack if packed else None)
+        file.writelines(_report_page(lesson, tally, list(passed_over), attendance, alike))
+    return Written(report, pack if packed else None, alike)
 
 
 def _report_page(
-    lesson: str, tally: Tally, passed_over: list[str], attendance: Attendance
+    lesson: str, tally: Tally, passed_over: list[str], attendance: Attendance, alike: list[Likeness]
 ) -> Iterator[bytes]:
     scores = tally.scores()
-    groups = tally.identical.groups.values()
     return render(
         "report.html",
         lesson=lesson,
         tally=tally,
         graded=len(scores),
         spread=spread(scores, tally.max_score) if scores else None,
-        identical=sorted(groups, key=lambda group: (not group.public, -len(group.students))),
-        longer=LONGER,
+        similar=alike,
         passed_over=passed_over,
         notices={heading: listed for heading, listed in attendance.notices().items() if listed},
     )

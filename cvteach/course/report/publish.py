@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from cvteach.course.common.errors import CourseError
@@ -21,6 +22,7 @@ from cvteach.course.record import (
 )
 from cvteach.course.report import write_pages
 from cvteach.course.report.deadlines import deadline_for
+from cvteach.course.report.similar import handed_out, notes_on
 from cvteach.course.roster import Attendance, Person, attendance_for, keep_team_worksheet
 
 _COLUMNS = ("student", "status", "score", "max_score", "name", "late", "penalty", "unmarked")
@@ -102,24 +104,29 @@ def publish_all(course: Course) -> list[Summary]:
 def publish(course: Course, lesson: str) -> Summary:
     """Bring results/<lesson>/ up to date, in one pass over the class. Lock the course first."""
     summary = Summary(course.results(lesson))
-    rows: list[dict[str, str]] = []
+    rows: dict[str, list[dict[str, str]]] = {}  # A group's stand under its first member.
     penalties: dict[str, float] = {}
 
     def noted(result: Result) -> Result:
-        for share in attendance.shares(result):
+        for share in (shares := attendance.shares(result)):
             summary.add(share)
-            rows.append(_row(share))
+            rows.setdefault(shares[0].student, []).append(_row(share))
         penalties[result.student] = result.penalty
         return result
 
     with open_gradebook(course) as db:
         attendance = attendance_for(course, lesson, senders(db, lesson))
         results = map(noted, current_results(db, course, lesson, attendance))
-        write_pages(summary.folder, lesson, results, passed_over(db, lesson), attendance)
+        skipped, handout = passed_over(db, lesson), handed_out(course.folder("release", lesson))
+        written = write_pages(summary.folder, lesson, results, skipped, attendance, handout)
         save_penalties(db, lesson, penalties)
+    for student, note in notes_on(written.alike).items():
+        summary.attention["Similar answers"][student] = note
+        for row in rows[student]:
+            row["notes"] = as_text(f"{row['notes']} {note}".strip())
     summary.attention.update(attendance.notices())
-    rows += map(_empty_row, attendance.missing)
-    write_atomically(summary.folder / "grades.csv", write_table(rows, _COLUMNS))
+    table = [*chain(*rows.values()), *map(_empty_row, attendance.missing)]
+    write_atomically(summary.folder / "grades.csv", write_table(table, _COLUMNS))
     return summary
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result
-from cvteach.course.report.identical import Identical
 
 _BANDS = 10
 _DETAIL = 400
@@ -83,7 +82,6 @@ class Tally:
     attention: dict[str, list[tuple[Student, str]]] = field(
         default_factory=lambda: {heading: [] for heading in ATTENTION}
     )
-    identical: Identical[Student] = field(default_factory=Identical)
 
     def add(self, result: Result) -> None:
         """Take in one student's result."""
@@ -99,7 +97,6 @@ class Tally:
             if q.mistake:
                 name = (q.mistake.exercise, q.mistake.id)
                 self.mistakes.setdefault(name, Seen(q.mistake, q, student)).add(student, q)
-        self.identical.add(student, result.questions)
 
     def scores(self) -> list[float]:
         """The marks of those who have one."""

@@ -48,6 +48,11 @@ def pixels(explorer):
     return np.asarray(Image.open(io.BytesIO(explorer.picture.value)))
 
 
+def panels(explorer):
+    """The panels of the present picture, in reading order, whether or not they were drawn."""
+    return [panel for row in explorer._current().rows for panel in row]
+
+
 def looks(explorer):
     return explorer.picture.value, explorer.sentence
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 
 import nbformat
 import numpy as np
@@ -34,6 +35,7 @@ def notebook(browser, tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("explorers")
     sources = ["import cvteach as cv", *(f"cv.widgets.{n}()" for n in widgets.__all__), ENDLESS]
+    sources.append('cv.widgets.fold_stepper(k="n")')
     cells = [nbformat.v4.new_code_cell(source) for source in sources]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "all.ipynb")
@@ -93,10 +95,24 @@ def test_play_steps_to_the_last_fold(notebook):
     from playwright.sync_api import expect
 
     cell = notebook.cell("fold_stepper()")
+    expect(cell).to_contain_text("Fold 1 of 5")
     cell.locator(".widget-play button").first.click()
     expect(cell).to_contain_text("Fold 5 of 5")
     cell.get_by_role("button", name="Reset").click()
-    expect(cell).to_contain_text("Fold 3 of 5")
+    expect(cell).to_contain_text("Fold 1 of 5")
+
+
+def test_reset_stops_play(notebook):
+    from playwright.sync_api import expect
+
+    cell = notebook.cell('fold_stepper(k="n")')
+    cell.locator(".widget-play button").first.click()
+    expect(cell).to_contain_text(re.compile(r"Fold ([3-9]|\d\d) of 47"))
+    cell.get_by_role("button", name="Reset").click()
+    expect(cell).to_contain_text("Fold 1 of 47")
+    notebook.page.wait_for_timeout(1500)  # several steps, had it gone on
+    assert "Fold 1 of 47" in cell.inner_text()
+    expect(cell.locator(".widget-play .fa-play")).to_be_visible()
 
 
 def test_a_loop_that_begins_under_the_mouse_is_stopped(notebook):

@@ -8,7 +8,7 @@ import cvteach as cv
 from cvteach.checks.engine.catalogue import find
 from cvteach.widgets import search_race
 from cvteach.widgets.shell import figure
-from tests.widgets.driving import button, learner_arguments, moved, pixels
+from tests.widgets.driving import button, learner_arguments, moved, panels, pixels
 
 REFERENCES = {name: find(name).reference for name in learner_arguments("search_race")}
 
@@ -70,6 +70,20 @@ def test_right_functions_match_and_open_the_race_revealed():
     sentence = search_race(**REFERENCES).sentence
     assert sentence.count("as the reference does") == 4
     assert "With up to 25 tries each" in sentence
+
+
+def test_the_race_ranks_and_plots_the_learners_own_searches():
+    def one_try(evaluate, *_):
+        params = {"learning_rate": 0.002, "alpha": 500.0}
+        return params, evaluate(params)
+
+    explorer = search_race(random_search=one_try)
+    run = explorer.result.searches["random"]
+    assert run.points.tolist() == [[0.002, 500]]
+    assert f", your random {figure(run.best_error)}. " in explorer.sentence, "and it comes last"
+    _, side_view, *_, progress = panels(explorer)
+    for panel, point in ((side_view, [0.002, run.best_error]), (progress, [1, run.best_error])):
+        assert [point] in [mark.points.tolist() for mark in panel.marks]
 
 
 @pytest.mark.parametrize(

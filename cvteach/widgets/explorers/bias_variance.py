@@ -28,6 +28,12 @@ from cvteach.widgets.shell import (
 
 REPEATS, DRAWN = 100, 12
 WILD = 3.0  # a variance at which the measured bias² is mostly the luck of the repeats
+ROUNDING = 1e-9
+MEANINGS = {
+    "bias": "the fits agree with each other, and their average is wrong",
+    "variance": "each fit follows its own sample, so they disagree",
+    "noise": "no model could remove that part",
+}
 SHAPES = {"smooth": "smooth", "near-linear": "linear", "wiggly": "wiggly"}
 _CLOUD = Frame(
     f"Fits to {DRAWN} of {REPEATS} samples", Axis("x (simulated)", 0, 1), Axis("y", -2.1, 2.1)
@@ -95,17 +101,24 @@ def _parts_panel(results: list[BiasVariance], level: int) -> Panel:
 
 def _sentence(results: list[BiasVariance], level: int) -> str:
     result, best = results[level], int(np.argmin([each.error for each in results]))
-    if level == best:
+    parts = {"bias": result.bias_squared, "variance": result.variance, "noise": result.noise}
+    largest = max(parts, key=parts.__getitem__)
+    verdict = f"**Mostly {largest}**: {MEANINGS[largest]}."
+    if result.error < ROUNDING:
+        verdict = "**No error to speak of**: without noise, every fit finds the truth."
+    elif level == best:
         verdict = "**The best balance**: no other degree has a smaller total."
-    elif result.bias_squared > result.variance:
-        verdict = "**Mostly bias**: the fits agree with each other, and their average is wrong."
-    elif result.variance > WILD:
-        verdict = "**All variance**: a few fits are so wild that they even drag the average about."
-    else:
-        verdict = "**Mostly variance**: each fit follows its own sample, so they disagree."
-    lowest = f" The total is lowest, {figure(results[best].error)}, at degree {best}."
+    elif parts[largest] <= result.error / 2:
+        verdict = f"**A mixture**: the largest part, {largest}, is no more than half of the total."
+    elif largest == "variance" and result.variance > WILD:
+        verdict = "**Mostly variance**: a few fits are so wild that they drag the average about."
+    lowest = f" The total is lowest, {_figure(results[best].error)}, at degree {best}."
     return (
-        f"At degree **{level}**, bias² **{figure(result.bias_squared)}** + variance "
-        f"**{figure(result.variance)}** + noise {figure(result.noise)} = "
-        f"**{figure(result.error)}**. {verdict}{lowest * (level != best)}"
+        f"At degree **{level}**, bias² **{_figure(result.bias_squared)}** + variance "
+        f"**{_figure(result.variance)}** + noise {_figure(result.noise)} = "
+        f"**{_figure(result.error)}**. {verdict}{lowest * (level != best)}"
     )
+
+
+def _figure(error: float) -> str:
+    return figure(error) if error >= ROUNDING else "0"

@@ -1,7 +1,7 @@
 """Step through the folds of K-fold or leave-one-out: each fit, its misses, and the running mean."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Any, Literal
 
@@ -118,7 +118,7 @@ def fold_stepper(
         ]
         return Scene(now.result, rows, _sentence(now.result, current), now.answers)
 
-    controls = {"k": slider("Folds, K", k, 2, most), "fold": slider("Fold", (k + 1) // 2, 1, k)}
+    controls = {"k": slider("Folds, K", k, 2, most), "fold": slider("Fold", 1, 1, k)}
     if most > LONG_SLIDER:
         controls["k"].layout.width = "100%"
     if model is None:
@@ -128,7 +128,7 @@ def fold_stepper(
         scene,
         controls | {"shuffle": Press("New shuffle")},
         adjust=lambda: setattr(controls["fold"], "max", controls["k"].value),
-        extras=[player(controls["fold"])],
+        players=[player(controls["fold"])],
     )
 
 
@@ -199,7 +199,10 @@ def _fit_panel(frame: Frame, data: Data, run: _Run, current: int) -> Panel:
 
 
 def _error_panel(frame: Frame, run: _Run, current: int) -> Panel:
-    panel, errors = Panel(frame), run.result.fold_errors
+    """The axis doubles until it holds the final mean, and so holds still under most moves."""
+    top, errors = frame.y.high, run.result.fold_errors
+    top *= 2 ** np.ceil(np.log2(max(1, 1.25 * run.result.error / top)))
+    panel = Panel(replace(frame, y=replace(frame.y, high=top)))
     k, done = len(errors), current + 1
     x, width = (np.arange(k) + 0.5) / k, 0.8 / k
     means = errors[:done].cumsum() / np.arange(1, done + 1)
@@ -211,6 +214,7 @@ def _error_panel(frame: Frame, run: _Run, current: int) -> Panel:
     panel.level(run.result.error, INK, label="CV error", linestyle=":")
     panel.line(x[:done], means, INK, label="mean so far", width=1.5, flag=False)
     panel.dots(x[current], means[-1], INK, label="mean so far", size=7)
+    panel.flag(x[current], means[-1])
     for answer in run.answers:
         is_comparable = k == len(run.result.y) or not answer.name.startswith("loocv")
         if is_comparable and isinstance(answer.value, float):

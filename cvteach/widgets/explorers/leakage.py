@@ -184,13 +184,16 @@ def _chart(
 
 def _sentence(leak: Leak, kept: int, model: Model | None) -> str:
     rows, features = leak.X.shape
+    flattery = round(leak.right - leak.wrong, 9)
     if kept == features:
         verdict = "Every feature is kept, so nothing is chosen and nothing can leak."
-    elif leak.right - leak.wrong >= LARGE_GAP:
+    elif flattery >= LARGE_GAP:
         verdict = "**That is a leak**: the held-out rows helped to choose the features."
+    elif flattery > 0:
+        verdict = "Here the leak flatters only a little."
     else:
-        verdict = "Here the leak is small beside the luck of the sample."
-    if leak.truth is not None and abs(leak.right - leak.truth) >= LARGE_GAP:
+        verdict = "Here the wrong way comes out no lower, so the leak does not show."
+    if leak.truth is not None and round(abs(leak.right - leak.truth), 9) >= LARGE_GAP:
         verdict += " The right way misses by luck, in either direction: try a new sample."
     truth = "" if leak.truth is None else "The labels are coin flips, so the truth is **50%**. "
     method = "copy the nearest row's label" if model is None else "fit your model"

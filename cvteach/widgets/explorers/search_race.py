@@ -1,6 +1,6 @@
 """A search by hand over a hidden cross-validation surface, and then four automatic ones."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -36,7 +36,7 @@ BUDGETS = (25, 36, 49)  # squares, so that a grid spends all of it
 
 @dataclass(frozen=True, eq=False)
 class Race:
-    """The tries by hand, each automatic search's, and the lowest error known on the surface."""
+    """The tries by hand, each search's (a learner's if given), and the lowest error known."""
 
     hand: Run
     searches: dict[str, Run]
@@ -103,10 +103,12 @@ def search_race(
             by_hand(sample, tried[:budget]),
             (values[knobs[0].name], values[knobs[1].name]),
         )
-        lowest = min(terrain.errors.min(), *(run.best_error for run in (hand, *ours.values())))
-        race = Race(hand, ours, float(lowest), terrain.surface)
+        searches = ours | yours
+        known = (hand, *ours.values(), *yours.values())
+        lowest = min(terrain.errors.min(), *(run.best_error for run in known))
+        race = Race(hand, searches, float(lowest), terrain.surface)
         is_revealed = reveal or len(tried) >= budget
-        shown = ours if is_revealed else {}
+        shown = searches if is_revealed else {}
         runs = {panels.LOOKS[name]: run for name, run in shown.items()} | {panels.HAND: hand}
         compared = {look: run for look, run in runs.items() if look.label == rival or run is hand}
         caption = f"sample {sample + 1}: {len(hand.errors)} of {budget} tries"
@@ -114,9 +116,9 @@ def search_race(
             panels.hand_map(terrain, hand, proposed, caption, is_revealed),
             *(panels.side_view(side, terrain, compared, proposed, is_revealed) for side in (0, 1)),
         ]
-        lower = [panels.small_map(name, terrain, shown.get(name), yours.get(name)) for name in ours]
+        lower = [panels.small_map(name, terrain, shown.get(name), name in yours) for name in ours]
         lower.append(panels.best_so_far(terrain, runs, budget))
-        words = _verdict(race, budget) if is_revealed else _advice(race, budget, proposed)
+        words = _verdict(race, budget, yours) if is_revealed else _advice(race, budget, proposed)
         return Scene(race, [upper, lower], words, answers)
 
     controls = _controls(knobs, is_revealed=any((*functions, sample_log_uniform)))
@@ -192,17 +194,25 @@ def _advice(race: Race, budget: int, proposed: Point) -> str:
     return f"{last}{best} Tries left: **{budget - len(hand.errors)}**. Next: {point}."
 
 
-def _verdict(race: Race, budget: int) -> str:
+def _verdict(race: Race, budget: int, yours: Collection[str]) -> str:
     ranked = sorted(race.searches.items(), key=lambda pair: pair[1].best_error)
-    scores = ", ".join(f"{name} **{figure(run.best_error)}**" for name, run in ranked)
+    scores = ", ".join(
+        f"{'your ' * (name in yours)}{name} **{_reached(run, race.surface)}**"
+        for name, run in ranked
+    )
     best, hand = race.hand.best_error, ""
     if best < np.inf:
         beaten = sum(best < run.best_error for _, run in ranked)
         hand = f" By hand you reached **{figure(best)}**, which beats {beaten} of the 4."
     grid, random = (len(set(race.searches[name].points[:, 0])) for name in ("grid", "random"))
     return (
-        f"With up to {budget} tries each: {scores}.{hand} The lowest on the map is "
-        f"{figure(race.lowest)}; yellow is low and blue high. The grid tried only {grid} different "
-        f"{race.surface.knobs[0].plural}, and random search {random}. "
+        f"With up to {budget} tries each: {scores}.{hand} The lowest found on the map is "
+        f"{figure(race.lowest)}; yellow is low and blue high. The grid tried "
+        f"{'only ' * (grid < random)}{grid} different {race.surface.knobs[0].plural}, and random "
+        f"search {random}. "
         "One race proves little, so try a new sample."
     )
+
+
+def _reached(run: Run, surface: Surface) -> str:
+    return figure(run.best_error) if run.best_error < np.inf else surface.failure

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cvteach import datasets
+from cvteach.checks.engine.wording import listed
 from cvteach.core import Split, holdout
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
@@ -158,9 +159,13 @@ def _sentence(lottery: Lottery, name: str, redraw: str) -> str:
     draws = counted(len(chosen), redraw) + " of the same rows" * (redraw == "split")
     outcome = f"all choose {name} **{values[0]}**"
     if len(values) > 1:
+        tied, most = values[votes == votes.max()], votes.max()
+        commonest = f"the commonest, {name} **{tied[0]}**, wins {most} of them"
+        if len(tied) > 1:
+            commonest = f"**{listed(tied)}** tie as the commonest, with {most} each"
         outcome = (
             f"choose **{len(values)} different** models, from {name} {values[0]} to {values[-1]}; "
-            f"the commonest, {name} **{values[votes.argmax()]}**, wins {votes.max()} of them"
+            f"{commonest if most > 1 else 'no two agree'}"
         )
     return (
         f"{draws} {outcome}. The winner's validation error runs from **{figure(lowest.min())}** "

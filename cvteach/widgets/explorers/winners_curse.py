@@ -39,7 +39,7 @@ from cvteach.widgets.shell import (
 )
 
 MOST_CANDIDATES, MOST_ROWS, SAMPLES = 100, 100, 20
-TYPICAL_SAMPLE = 8  # on 60 rows nested CV is unbiased, but often 10 points from the truth
+TYPICAL_SAMPLE = 23  # its winner improves steadily, and nested CV is near the truth, as on average
 NESTED = replace(TEST, label="nested CV")
 
 
@@ -228,10 +228,11 @@ def _sentence(curse: Curse, averages: list[float]) -> str:
         f"scores **{curse.best_error:.1%}** in cross-validation. Nested CV, which repeats the "
         f"choice inside each fold, says **{curse.nested_error:.1%}**"
     )
+    fair = curse.nested_error if curse.true_error is None else curse.true_error
     if tried == 1:
         verdict = "With one candidate nothing is chosen, so the two agree."
-    elif curse.true_error is None and curse.nested_error <= curse.best_error:
-        verdict = "On these rows, choosing did not flatter the winner. Try fewer rows."
+    elif round(fair - curse.best_error, 9) <= 0:
+        verdict = "On these rows, choosing did not flatter the winner. Try a new sample."
     else:
         verdict = "A winner is picked partly for its luck, and luck does not carry to new rows."
     if curse.true_error is None:

@@ -39,7 +39,8 @@ def your_folds(function: Function | None, n: int) -> Callable[[int, int], Splitt
     def folds(k: int, seed: int) -> Splitting:
         answer = yours(n, k, np.random.default_rng(seed))
         if answer.value is None:
-            return (leave_one_out(n) if k == n else kfold(n, k, seed=seed)), answer
+            is_in_order = k == n and seed == 0  # later shuffles change whose turn comes when
+            return (leave_one_out(n) if is_in_order else kfold(n, k, seed=seed)), answer
         if fault := _folds_fault(answer.value, n, k):
             return answer.value, answer.faulting(f"made these folds, but {fault}.")
         return answer.value, answer.saying("made these folds, and validates each row exactly once.")

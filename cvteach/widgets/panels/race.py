@@ -120,18 +120,18 @@ def side_view(
     return panel
 
 
-def small_map(name: str, terrain: Terrain, run: Run | None, yours: Run | None) -> Panel:
+def small_map(name: str, terrain: Terrain, run: Run | None, is_learners: bool) -> Panel:
     """One automatic search, or None while it is hidden."""
     across, up = (replace(axis, label="", ticks=()) for axis in terrain.axes)
-    panel = Panel(Frame(name.capitalize(), across, up, height=_LOWER))
+    panel = Panel(Frame(("your " * is_learners + name).capitalize(), across, up, height=_LOWER))
     middle, centre = (knob.range.at(0.5) for knob in terrain.surface.knobs)
     if run is None:
         panel.boxes((across.low, across.high), (up.low, up.high), INK, alpha=0.04)
         panel.text(middle, centre, "?", MUTED, size=24)
         return panel
     panel.cells(terrain.colours)
-    if yours is not None:
-        draw_diamonds(panel, yours.points[:, 0], yours.points[:, 1], size=6.5)
+    if is_learners:
+        draw_diamonds(panel, run.points[:, 0], run.points[:, 1], size=6.5)
     _draw_tries(panel, run, LOOKS[name], terrain.surface.failure, size=4.5)
     values, plural = len(set(run.points[:, 0])), terrain.surface.knobs[0].plural
     words = f"{len(run.errors)} tries, {values} {plural}"

@@ -71,6 +71,12 @@ def player(stepped: Control) -> Control:
     return play
 
 
+def stop(play: Control) -> None:
+    """Halt a `player`, and turn its repeat off."""
+    for name in ("playing", "repeat"):
+        setattr(play, name if play.has_trait(name) else f"_{name}", False)  # ipywidgets 8, 7
+
+
 class Press(ipywidgets.Button):  # type: ignore[misc]
     """A button with a `value`, which each click passes through `step`; by default, a count.
 

@@ -14,7 +14,7 @@ import ipywidgets
 
 from cvteach.plots.palette import LEARNER, PROBLEM
 from cvteach.plots.panel import Panel
-from cvteach.widgets.shell.controls import Control, Press
+from cvteach.widgets.shell.controls import Control, Press, stop
 from cvteach.widgets.shell.learner import Answer
 from cvteach.widgets.shell.sheet import WIDTH, render
 
@@ -33,7 +33,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     """Shows `scene(**settings)`, where the settings are the values of `controls`, by name.
 
     `adjust` runs before each redraw and may change controls, say a range that depends on another
-    control. `extras` are widgets that are not settings, shown beside the buttons.
+    control. `players` are shown beside the buttons.
 
     >>> from cvteach.widgets.shell import Axis, Frame, slider
     >>> frame = Frame("A square", Axis("x", 0, 5), Axis("y", 0, 25))
@@ -52,13 +52,13 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         controls: Mapping[str, Control],
         *,
         adjust: Callable[[], None] = lambda: None,
-        extras: Sequence[ipywidgets.Widget] = (),
+        players: Sequence[Control] = (),
     ) -> None:
         self.question = question
         self.controls = dict(controls)
         self.picture = ipywidgets.Image(format="png", layout={"width": "100%", "margin": "6px 0"})
         self._caption = ipywidgets.HTML()
-        self._make_scene, self._adjust = scene, adjust
+        self._make_scene, self._adjust, self._players = scene, adjust, players
         self._opening = self.settings
         self._scene: Scene | None = None
         self._drawing = os.environ.get("NBGRADER_EXECUTION") != "autograde"
@@ -66,7 +66,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         self._lock = RLock()  # JupyterLab moves controls in another thread than runs the cells
         heading, reset = ipywidgets.HTML(_heading(question)), Press("Reset")
         super().__init__(
-            [heading, self._control_bar([*extras, reset]), self.picture, self._caption],
+            [heading, self._control_bar([*players, reset]), self.picture, self._caption],
             layout={"width": "100%", "max_width": f"{WIDTH}px"},
         )
         self._refresh()
@@ -92,8 +92,10 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         return "\n".join([scene.sentence.replace("**", ""), *notes])
 
     def reset(self) -> None:
-        """Put every control back to where it opened."""
+        """Put every control back to where it opened, and stop playing."""
         with self._one_change():
+            for play in self._players:
+                stop(play)
             for name, value in self._opening.items():
                 self.controls[name].value = value
                 self._adjust()
@@ -144,15 +146,18 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
             raise
         self._caption.value = _caption(scene)
 
+    _ipython_display_ = None  # ipywidgets 7 would show the widget this way, with no still picture
+
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """The live widget, and for viewers without a kernel its picture and words."""
         if not self._drawing:
             return {"text/plain": self.question}
         png = b64encode(self.picture.value).decode("ascii")
         picture = f'<img width="{WIDTH}" alt="The picture" src="data:image/png;base64,{png}">'
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         still = _heading(self.question) + picture + self._caption.value
         return {
-            **super()._repr_mimebundle_(**kwargs),
+            "application/vnd.jupyter.widget-view+json": view,
             "text/plain": f"{self.question}\n{self.sentence}",
             "text/html": f'<div style="max-width:{WIDTH}px">{still}</div>',
             "image/png": png,

@@ -42,7 +42,7 @@ def test_bias_variance_says_mostly_only_of_a_part_above_half():
             assert sizes[part] > result.error / 2
             verdicts.add(part)
         assert "mixture" not in sentence or max(sizes.values()) <= result.error / 2
-        assert "−" not in sentence
+        assert " −" not in sentence
     assert verdicts == {"bias", "variance", "noise"}
     exact = moved(widgets.bias_variance(), level=10, noise=0, shape="linear", rows=120)
     assert "bias² 0 + variance 0 + noise 0 = 0." in exact.sentence

@@ -1,9 +1,10 @@
 """The reference library. Start reading at `splits`, then `validation`, then `search.strategies`."""
 
+from cvteach.core.comparison import PairedDifference, paired_difference
 from cvteach.core.curves import LearningCurve, ValidationCurve, learning_curve, validation_curve
 from cvteach.core.diagnosis import Diagnosis, diagnose
 from cvteach.core.estimator import fresh_copy
-from cvteach.core.losses import misclassification, mse
+from cvteach.core.losses import auc_error, balanced_error, log_loss, misclassification, mse
 from cvteach.core.models.chain import Chain
 from cvteach.core.models.cleaning import Impute, OneHot
 from cvteach.core.models.descent import GradientDescent, Logistic
@@ -33,6 +34,7 @@ from cvteach.core.splits import (
     kfold,
     leave_one_out,
     repeated_kfold,
+    stratified_holdout,
     stratified_kfold,
     train_validation_test,
 )
@@ -59,6 +61,7 @@ __all__ = [
     "NestedResult",
     "Node",
     "OneHot",
+    "PairedDifference",
     "Polynomial",
     "Powers",
     "Ridge",
@@ -71,6 +74,8 @@ __all__ = [
     "Trial",
     "Uniform",
     "ValidationCurve",
+    "auc_error",
+    "balanced_error",
     "bias_variance",
     "coarse_to_fine",
     "coordinate_search",
@@ -85,13 +90,16 @@ __all__ = [
     "kfold",
     "learning_curve",
     "leave_one_out",
+    "log_loss",
     "loocv",
     "misclassification",
     "mse",
     "nested_cv",
     "one_standard_error",
+    "paired_difference",
     "random_search",
     "repeated_kfold",
+    "stratified_holdout",
     "stratified_kfold",
     "successive_halving",
     "train_validation_test",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from cvteach.core.estimator import Model, check_parameter_names, with_params
 from cvteach.core.inputs import Floats, Indices, Rows, Seed, as_generator, whole_number
 from cvteach.core.losses import Loss, mse
 from cvteach.core.progress import counted
-from cvteach.core.scoring import standard_error
+from cvteach.core.scoring import CVResult
 from cvteach.core.search.spaces import as_values
 from cvteach.core.splits import Folds, Split
 from cvteach.core.validation import cross_validate, cross_validate_each, one_standard_error
@@ -26,9 +27,9 @@ def validation_curve(
     y: Any,
     splits: Any,
     *,
-    loss: Loss = mse,
+    loss: Loss | None = None,
 ) -> "ValidationCurve":
-    """Cross-validate each value of one parameter on the same folds. List the simplest first.
+    """Cross-validate each value of one parameter on the same folds.
 
     >>> from cvteach.core import Polynomial, kfold
     >>> x = np.linspace(-1, 1, 30)
@@ -39,6 +40,7 @@ def validation_curve(
     check_parameter_names(model, [name])
     values = as_values(name, values)
     models = [with_params(model, {name: value}) for value in values]
+    X, y, splits, loss = checked(models[0], X, y, splits, loss)
     results = cross_validate_each(models, X, y, splits, loss=loss)
     figures = []
     for _ in counted(models, "values"):
@@ -55,7 +57,7 @@ def learning_curve(
     y: Any,
     splits: Any,
     *,
-    loss: Loss = mse,
+    loss: Loss | None = None,
     seed: Seed = 0,
 ) -> "LearningCurve":
     """Train on growing random subsets of each split's training rows; validate on the same rows.
@@ -66,17 +68,24 @@ def learning_curve(
     >>> bool(curve.errors[0] > curve.errors[1])
     True
     """
-    X, y, splits, loss = checked(X, y, splits, loss)
+    model = with_params(model, {})
+    X, y, splits, loss = checked(model, X, y, splits, loss)
     counts, rng = _check_sizes(sizes, splits), as_generator(seed)
-    figures = []
+    by_split = []
     for train, validation in counted(splits, "splits"):
         shuffled = rng.permutation(train)
         growing = [Split(np.sort(shuffled[:count]), validation) for count in counts]
         result = cross_validate(model, X, y, Folds.of(len(y), growing), loss=loss)
-        figures.append((result.fold_errors, result.fold_train_errors))
-    errors, train_errors = np.moveaxis(np.array(figures), 0, -1)  # each is sizes × splits
-    spreads = np.array([standard_error(folds) for folds in errors])
-    return LearningCurve(counts, errors.mean(axis=1), train_errors.mean(axis=1), spreads, loss)
+        by_split.append(
+            zip(result.fold_errors, result.fold_train_errors, result.fold_predictions, strict=True)
+        )
+    figures = []
+    for folds in zip(*by_split, strict=True):  # one size, on every split
+        errors, train_errors, predictions = zip(*folds, strict=True)
+        result = CVResult(np.array(errors), np.array(train_errors), predictions, splits, y, loss)
+        figures.append((result.error, result.train_error, result.standard_error))
+    errors, train_errors, standard_errors = np.array(figures).T
+    return LearningCurve(counts, errors, train_errors, standard_errors, loss)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,32 +100,55 @@ class ValidationCurve:
     loss: Loss = mse
 
     @property
+    def best(self) -> int:
+        """The position of the lowest validation error; of equals, the simplest."""
+        order = self._simplest_first()
+        return order[self.errors[order].argmin()]
+
+    @property
+    def simplest(self) -> int:
+        """The position of the simplest value within one standard error of the best."""
+        order = self._simplest_first()
+        return order[one_standard_error(self.errors[order], self.standard_errors[order])]
+
+    @property
     def best_value(self) -> Any:
-        """The value with the lowest validation error."""
-        return self.values[self.errors.argmin()]
+        return self.values[self.best]
 
     @property
     def simplest_value(self) -> Any:
-        """The first value within one standard error of the best."""
-        return self.values[one_standard_error(self.errors, self.standard_errors)]
+        return self.values[self.simplest]
+
+    def _simplest_first(self) -> list[int]:
+        """Simple models fit their training rows worst. Of numbers, that tells the simple end."""
+        values, fits = self.values, self.train_errors
+        numbers = [i for i, value in enumerate(values) if isinstance(value, Real)]
+        off = [i for i, value in enumerate(values) if value is None]  # no limit: the most complex
+        if len(numbers + off) < len(values) or not numbers:
+            return sorted(range(len(values)), key=lambda i: (-fits[i], repr(values[i])))
+        numbers.sort(key=values.__getitem__)
+        return (numbers[::-1] if fits[numbers[-1]] > fits[numbers[0]] else numbers) + off
+
+    def _shown_simplest(self) -> str:
+        return "unknown" if np.isnan(self.standard_errors).any() else short(self.simplest_value)
 
     def __repr__(self) -> str:
         return (
             f"ValidationCurve({self.name!r}, best_value={short(self.best_value)}, "
-            f"simplest_value={short(self.simplest_value)}, values={len(self.values)})"
+            f"simplest_value={self._shown_simplest()}, values={len(self.values)})"
         )
 
     def _repr_html_(self) -> str:
         caption = (
             f"Lowest error at {self.name} = {short(self.best_value)}; "
-            f"first within one standard error: {short(self.simplest_value)}"
+            f"simplest within one standard error: {self._shown_simplest()}"
         )
         return _curve_table(caption, self.name, self.values, self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearningCurve:
-    """The errors at each number of training rows. With one split the standard errors are 0."""
+    """The errors at each number of training rows."""
 
     sizes: Indices
     errors: Floats

@@ -11,8 +11,13 @@ _START = datetime(1970, 1, 1)
 
 def is_time(kind: type) -> bool:
     """Whether this is a type of date or duration: Python's, numpy's or pandas', periods too."""
-    times = date | timedelta | np.datetime64 | np.timedelta64
-    return issubclass(kind, times) or hasattr(kind, "start_time")
+    return (
+        is_duration(kind) or issubclass(kind, date | np.datetime64) or hasattr(kind, "start_time")
+    )
+
+
+def is_duration(kind: type) -> bool:
+    return issubclass(kind, timedelta | np.timedelta64)
 
 
 def in_days(time: Any) -> Any:

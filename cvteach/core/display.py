@@ -23,6 +23,8 @@ def html_table(caption: str, header: Sequence[str], rows: Sequence[Sequence[obje
 def short(value: object) -> str:
     """A value for people to read: floats to four significant figures."""
     if isinstance(value, float | np.floating):
+        if np.isnan(value):
+            return "unknown"
         return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e7 else f"{value:.4g}"
     return str(value)
 

@@ -4,7 +4,7 @@ import copy
 import inspect
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -71,6 +71,18 @@ def check_parameter_names(model: Model, names: Iterable[str]) -> None:
         _require_known(type(model).__name__, fixed, list(model.get_params()))
 
 
+def role_of(model: Model) -> str | None:
+    """Whether the model is a "classifier" or a "regressor"; None if it does not show."""
+    if _is_maker(model):
+        return None
+    role = getattr(model, "role", None) or getattr(model, "_estimator_type", None)
+    if role is None and hasattr(model, "__sklearn_tags__") and hasattr(model, "get_params"):
+        role = model.__sklearn_tags__().estimator_type
+    if role in ("classifier", "regressor"):
+        return str(role)
+    return "classifier" if hasattr(model, "predict_proba") or hasattr(model, "classes_") else None
+
+
 class NotFittedError(ValueError, AttributeError):
     """Also an AttributeError, so that `hasattr(Tree(), "depth")` is False and does not raise."""
 
@@ -78,7 +90,8 @@ class NotFittedError(ValueError, AttributeError):
 class Estimator:
     """A model or step. `__init__` only stores its arguments; what `fit` learns ends in `_`."""
 
-    role: ClassVar[str | None] = None
+    role: Any = None
+    reads_categories: Any = False
     layout_: Layout
 
     def get_params(self, deep: bool = True) -> Params:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvteach.core.dates import in_days, is_time
+from cvteach.core.misread import FEW, refuse_identifiers, refuse_stray_cells, refuse_unparsed
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
@@ -61,6 +62,11 @@ def as_generator(seed: Seed) -> np.random.Generator:
 def as_data(X: Rows, y: Any) -> tuple[Rows, Array]:
     """Check that X and y describe the same rows. X keeps its text columns and missing cells."""
     X, y = as_rows(X), as_labels(y)
+    if X.shape[1:] == (0,):
+        raise ValueError(
+            "X has no columns. If its file was read as one column, the separator is not a comma; "
+            "pass sep=';' or sep='\\t' to pd.read_csv."
+        )
     if X.shape[0] != len(y):
         raise ValueError(f"X has {X.shape[0]} rows but y has {len(y)}; give one y for each row.")
     return X, y
@@ -108,27 +114,46 @@ def as_numbers(y: Any, name: str = "y") -> Floats:
     """Return one finite float for each row."""
     values = as_labels(y, name)
     if values.dtype.kind not in NUMERIC:
+        refuse_stray_cells(set(values.tolist()), name)
         raise ValueError(
             f"{name} holds labels such as {str(values[0])!r}, but squared error needs numbers; "
-            "for classes use a classifier and loss=cv.misclassification."
+            "convert them, or for classes use a classifier and cv.misclassification."
         )
     return values.astype(float, copy=False)
 
 
 def as_classes(y: Array) -> tuple[Array, Indices]:
     """Return the sorted classes, and each row's position among them."""
-    if y.dtype.kind == "f" and (fractional := y[y % 1 != 0]).size:
-        raise ValueError(
-            f"y holds measurements such as {fractional[0]:g}, but this model predicts classes; "
-            "use whole numbers or text as labels, or a regression model such as cv.Ridge()."
-        )
     classes, labels = np.unique(y, return_inverse=True)
+    if y.dtype.kind not in NUMERIC:
+        if len(classes) > FEW:
+            refuse_stray_cells(classes, "y")
+    elif not _are_codes(classes):
+        example = classes[(classes % 1).argmax()]
+        raise ValueError(
+            f"y holds {len(classes):,} measurements such as {example:g}, but this model predicts "
+            "classes; use a regression model such as cv.Ridge(), or if they are classes, "
+            "y.astype(str)."
+        )
     if len(classes) > MAX_CLASSES:
         raise ValueError(
             f"y has {len(classes):,} different values, over the limit of {MAX_CLASSES:,} "
             "classes; group them, or use a regression model such as cv.Ridge()."
         )
     return classes, labels
+
+
+def looks_like_classes(y: Array) -> bool:
+    """Whether y is text, or a few whole numbers that are each repeated."""
+    values = np.unique(y)
+    few = len(values) <= min(FEW, len(y) / 2)
+    return y.dtype.kind not in NUMERIC or (few and _are_codes(values))
+
+
+def _are_codes(values: Array) -> bool:
+    """Whether these sorted numbers can be classes: whole, and either few or counted off from 0."""
+    counted_off = 0 <= values[0] < FEW / 2 and values[-1] < 2 * len(values)
+    return not (values % 1).any() and (len(values) <= FEW or bool(counted_off))
 
 
 def as_matrix(X: Rows) -> Floats:
@@ -140,6 +165,7 @@ def as_matrix(X: Rows) -> Floats:
         columns = [_as_column(column) for column in columns_of(X)]  # numbered categories pass
         for j, column in enumerate(columns):
             if column.dtype == object:
+                refuse_unparsed(_different(column), f"X's {describe_column(column_names(X), j)}")
                 raise ValueError(
                     f"X has values such as {column[is_missing(column).argmin()]!r} in "
                     f"{describe_column(column_names(X), j)}, where numbers are needed; "
@@ -175,6 +201,24 @@ def columns_of(X: Rows) -> list[Array]:
     else:
         columns = list(np.asarray(X).reshape(X.shape[0], -1).T)
     return [_as_column(column) for column in columns]
+
+
+def check_categories(X: Rows, columns: list[Array], names: Sequence[str] | None = None) -> None:
+    """Refuse any of X's `columns` that would be taken for categories, but holds something else."""
+    dtypes = list(X.dtypes) if hasattr(X, "isetitem") else [getattr(X, "dtype", "")] * len(columns)
+    for j, (column, dtype) in enumerate(zip(columns, dtypes, strict=True)):
+        if column.dtype == object:
+            values, called = (
+                _different(column),
+                f"X's {describe_column(names or column_names(X), j)}",
+            )
+            if str(dtype) != "category":
+                refuse_unparsed(values, called)
+            refuse_identifiers(values, len(column), called)
+
+
+def _different(column: Array) -> set[Any]:
+    return set(column[~is_missing(column)].tolist())
 
 
 def column_names(X: Rows) -> list[str] | None:
@@ -243,6 +287,7 @@ def _all_numbers(cells: Array) -> bool:
 def _one_type(values: Array, name: str) -> Array:
     is_text = [isinstance(value, str) for value in values]
     if any(is_text) and not all(is_text):
+        refuse_stray_cells(set(map(str, values)), name)
         raise ValueError(
             f"{name} mixes text ({values[is_text.index(True)]!r}) with other values "
             f"({values[is_text.index(False)]!r}); make them all text or all numbers."

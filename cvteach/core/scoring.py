@@ -1,5 +1,6 @@
 """The steps of one fold (fit, predict, measure), and the result that the folds add up to."""
 
+import inspect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from cvteach.core.display import html_table, short
-from cvteach.core.estimator import Model, fresh_copy
+from cvteach.core.estimator import Model, fresh_copy, role_of
 from cvteach.core.inputs import Array, Floats, Indices, Rows, as_labels, take
-from cvteach.core.losses import Loss, misclassification, mse
-from cvteach.core.splits import LeaveOneOut, Split
+from cvteach.core.losses import Loss, OnProbabilities, misclassification, mse
+from cvteach.core.splits import LeaveOneOut, Split, times_validated
 
 
 def fit_copy(model: Model, X: Rows, y: Array) -> Model:
@@ -28,8 +29,15 @@ def fit_and_predict(model: Model, X: Rows, y: Array, split: Split) -> tuple[Arra
     return predict(fitted, take(X, split.train)), predict(fitted, take(X, split.validation))
 
 
-def predict(fitted: Model, X: Rows) -> Array:
-    """A model's predictions, checked to be one usable value for each row."""
+def error_of(fitted: Model, X: Rows, y: Array, loss: Loss) -> float:
+    """A fitted model's error on these rows, under a loss that has been through `as_loss`."""
+    return measure(loss, y, predict(fitted, X, loss))
+
+
+def predict(fitted: Model, X: Rows, loss: Loss | None = None) -> Array:
+    """One usable prediction for each row, or the classes' probabilities if the loss needs them."""
+    if isinstance(loss, OnProbabilities) and role_of(fitted) != "regressor":
+        return _probabilities(fitted, X, loss)
     name, predicted = f"{type(fitted).__name__}'s prediction", fitted.predict(X)
     try:
         predicted = as_labels(predicted, name)
@@ -43,6 +51,24 @@ def predict(fitted: Model, X: Rows) -> Array:
     return predicted.copy()
 
 
+def _probabilities(fitted: Model, X: Rows, loss: OnProbabilities) -> Array:
+    """A column for each class or, as scikit-learn's losses expect of two, that of the second."""
+    methods = [getattr(fitted, name) for name in loss.methods if hasattr(fitted, name)]
+    if not methods:
+        raise TypeError(
+            f"{loss.__name__} needs {' or '.join(loss.methods)}, which {fitted!r:.80} lacks; "
+            "choose a model that has it, or loss=cv.misclassification."
+        )
+    given, seen = np.array(methods[0](X), float), getattr(fitted, "classes_", loss.classes)
+    if given.ndim == 1:
+        return given
+    if given.shape[1] != len(seen):
+        raise ValueError(f"{fitted!r:.80} gave {given.shape[1]} columns; give one for each class.")
+    table = np.zeros((len(given), len(loss.classes)))  # a class that it never saw has no chance
+    table[:, loss.classes.searchsorted(seen)] = given
+    return table[:, 1] if len(loss.classes) == 2 else table
+
+
 def measure(loss: Loss, y: Array, predicted: Array) -> float:
     """Apply a loss, which must give one finite number."""
     with np.errstate(over="ignore"):
@@ -54,14 +80,17 @@ def measure(loss: Loss, y: Array, predicted: Array) -> float:
     return float(value)
 
 
-def standard_error(values: Floats) -> float:
-    """How far the mean of these values may be off: their spread over the root of their number."""
+def standard_error(values: Floats, repeats: float = 1) -> float:
+    """How far the mean of these values may be off: their spread over the root of their number.
+
+    Repeats on the same rows bring no new data, so they do not count. One value gives NaN: unknown.
+    """
     count = len(values)
     deviations = values - values.sum() / count
     spread = math.sqrt(np.vdot(deviations, deviations))
     if math.isinf(spread):  # the errors of a wild model can be too large to square
         spread = math.hypot(*deviations)
-    return spread / math.sqrt(count * (count - 1)) if count > 1 else 0.0
+    return spread / math.sqrt(count * (count / repeats - 1)) if count > repeats else math.nan
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,11 +117,19 @@ class CVResult:
     @property
     def standard_error(self) -> float:
         """From the spread between folds; with a single split, between its validation rows."""
-        if len(self.splits) == 1 and self.loss in (mse, misclassification):
-            y, predicted = self.y[self.splits[0].validation], self.fold_predictions[0]
-            losses = (y.astype(float) - predicted) ** 2 if self.loss is mse else y != predicted
-            return standard_error(losses.astype(float))
-        return standard_error(self.fold_errors)
+        if len(self.splits) == 1:
+            return standard_error(self.row_losses)
+        return standard_error(self.fold_errors, times_validated(self.splits))
+
+    @property
+    def row_losses(self) -> Floats:
+        """The loss of each of `predictions`; NaN if the loss is not known to be a mean of such."""
+        y, loss = self.y[self.rows], inspect.unwrap(self.loss)
+        if loss is mse:
+            return np.asarray((y.astype(float) - self.predictions) ** 2)
+        if loss is misclassification:
+            return np.asarray(y != self.predictions, float)
+        return np.full(len(y), np.nan)
 
     @property
     def rows(self) -> Indices:

@@ -4,18 +4,50 @@ import heapq
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
 
-from cvteach.core.inputs import Indices, Seed, as_generator, as_labels, real_number, whole_number
+from cvteach.core.inputs import (
+    Array,
+    Indices,
+    Seed,
+    as_classes,
+    as_generator,
+    as_labels,
+    real_number,
+    whole_number,
+)
 
 
-class Split(NamedTuple):
-    """The positions of the rows to fit on, and of the rows to score on."""
-
+class _Pair(NamedTuple):
     train: Indices
     validation: Indices
+
+
+class Split(_Pair):
+    """The positions of the rows to fit on, and of the rows to score on.
+
+    `kind`, where it is known, lets `nested_cv` divide the training rows in the same way again.
+    """
+
+    kind: "SplitKind | None" = None
+
+    def of_kind(self, kind: "SplitKind | None") -> Self:
+        self.kind = kind
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class SplitKind:
+    """A function that makes k folds, and each row's class or group if the function needs them."""
+
+    make: Callable[[Any, int], "Folds"]
+    labels: Array | None = None
+
+    def within(self, rows: Indices, k: int) -> "Folds":
+        """k folds of these rows, as positions among them."""
+        return self.make(len(rows) if self.labels is None else self.labels[rows], k)
 
 
 class ThreeWaySplit(NamedTuple):
@@ -35,7 +67,7 @@ def holdout(n: int, validation_fraction: float = 0.5, *, seed: Seed = 0) -> Spli
     """
     size = _share(n, "validation_fraction", validation_fraction)
     rows = as_generator(seed).permutation(n)
-    return Split(train=np.sort(rows[size:]), validation=np.sort(rows[:size]))
+    return Split(np.sort(rows[size:]), np.sort(rows[:size])).of_kind(SplitKind(kfold))
 
 
 def kfold(n: int, k: int, *, shuffle: bool = True, seed: Seed = 0) -> "Folds":
@@ -48,12 +80,16 @@ def kfold(n: int, k: int, *, shuffle: bool = True, seed: Seed = 0) -> "Folds":
     fold_of_row = np.sort(np.arange(n) % k)
     if shuffle:
         fold_of_row = as_generator(seed).permutation(fold_of_row)
-    return Folds(n, k, partial(_hold_out_fold, fold_of_row))
+    return _dealt(fold_of_row, k, SplitKind(partial(kfold, shuffle=shuffle)))
 
 
-def _hold_out_fold(fold_of_row: Indices, fold: int) -> Split:
+def _dealt(fold_of_row: Indices, k: int, kind: SplitKind) -> "Folds":
+    return Folds(len(fold_of_row), k, partial(_hold_out_fold, fold_of_row, kind))
+
+
+def _hold_out_fold(fold_of_row: Indices, kind: SplitKind, fold: int) -> Split:
     held_out = fold_of_row == fold
-    return Split(train=(~held_out).nonzero()[0], validation=held_out.nonzero()[0])
+    return Split(train=(~held_out).nonzero()[0], validation=held_out.nonzero()[0]).of_kind(kind)
 
 
 def leave_one_out(n: int) -> "Folds":
@@ -63,7 +99,7 @@ def leave_one_out(n: int) -> "Folds":
     Split(train=array([0, 2, 3]), validation=array([1]))
     """
     _check_n(n)
-    return LeaveOneOut(n, n, partial(_hold_out_fold, np.arange(n)))
+    return LeaveOneOut(n, n, partial(_hold_out_fold, np.arange(n), SplitKind(kfold)))
 
 
 def train_validation_test(
@@ -94,7 +130,7 @@ def repeated_kfold(n: int, k: int, repeats: int, *, seed: Seed = 0) -> "Folds":
     """
     rng = as_generator(seed)
     rounds = [kfold(n, k, seed=rng) for _ in range(whole_number("repeats", repeats, 1))]
-    return Folds(n, k * repeats, partial(_fold_of_round, rounds))
+    return Folds(n, k * repeats, partial(_fold_of_round, rounds), repeats)
 
 
 def _fold_of_round(rounds: list["Folds"], position: int) -> Split:
@@ -117,11 +153,31 @@ def stratified_kfold(y: Any, k: int, *, seed: Seed = 0) -> "Folds":
             f"k={k} is more than the {sizes.max()} rows of the largest class in y; "
             "choose a smaller k, or cv.kfold if y is a quantity."
         )
-    shuffled = as_generator(seed).permutation(n)
-    class_by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
     fold_of_row = np.empty(n, dtype=np.intp)
-    fold_of_row[class_by_class] = np.arange(n) % k  # dealt out like cards
-    return Folds(n, k, partial(_hold_out_fold, fold_of_row))
+    fold_of_row[_class_by_class(classes, seed)] = np.arange(n) % k  # dealt out like cards
+    return _dealt(fold_of_row, k, SplitKind(stratified_kfold, classes))
+
+
+def stratified_holdout(y: Any, validation_fraction: float = 0.5, *, seed: Seed = 0) -> Split:
+    """A holdout in which both parts have their share of each class, to within one row.
+
+    >>> y = np.array(["safe"] * 6 + ["risky"] * 3)
+    >>> y[stratified_holdout(y, 1 / 3).validation].tolist()
+    ['safe', 'safe', 'risky']
+    """
+    _, classes = as_classes(as_labels(y))
+    n = len(classes)
+    size = _share(n, "validation_fraction", validation_fraction)
+    evenly_spaced = ((np.arange(size) + 0.5) * n / size).astype(np.intp)
+    held_out = np.zeros(n, np.intp)
+    held_out[_class_by_class(classes, seed)[evenly_spaced]] = 1
+    return _hold_out_fold(held_out, SplitKind(stratified_kfold, classes), 1)
+
+
+def _class_by_class(classes: Indices, seed: Seed) -> Indices:
+    """The rows of the first class in random order, then those of the second, and so on."""
+    shuffled = as_generator(seed).permutation(len(classes))
+    return shuffled[np.argsort(classes[shuffled], kind="stable")]
 
 
 def group_kfold(groups: Any, k: int, *, seed: Seed = 0) -> "Folds":
@@ -140,7 +196,7 @@ def group_kfold(groups: Any, k: int, *, seed: Seed = 0) -> "Folds":
         rows, fold = loads[0]  # the largest group left joins the smallest fold
         fold_of_group[group] = fold
         heapq.heapreplace(loads, (rows + sizes[group], fold))
-    return Folds(len(groups), k, partial(_hold_out_fold, fold_of_group[group_of_row]))
+    return _dealt(fold_of_group[group_of_row], k, SplitKind(group_kfold, group_of_row))
 
 
 def forward_splits(n: int, k: int, *, gap: int = 0) -> "Folds":
@@ -162,7 +218,8 @@ def forward_splits(n: int, k: int, *, gap: int = 0) -> "Folds":
 
 def _block_after(first: int, size: int, gap: int, block: int) -> Split:
     start = first + block * size
-    return Split(train=np.arange(start - gap), validation=np.arange(start, start + size))
+    split = Split(train=np.arange(start - gap), validation=np.arange(start, start + size))
+    return split.of_kind(SplitKind(partial(forward_splits, gap=gap)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -172,11 +229,12 @@ class Folds(Sequence[Split]):
     n: int
     length: int
     build: Callable[[int], Split]
+    repeats: float | None = 1  # how often a row is validated; None if that must be counted
 
     @staticmethod
     def of(n: int, splits: Sequence[Split]) -> "Folds":
         """Splits that are already made, and known to be sound."""
-        return Folds(n, len(splits), splits.__getitem__)
+        return Folds(n, len(splits), splits.__getitem__, None)
 
     def __len__(self) -> int:
         return self.length
@@ -198,6 +256,14 @@ class Folds(Sequence[Split]):
 
 class LeaveOneOut(Folds):
     """Folds in which split i validates row i alone: the case that has a one-fit formula."""
+
+
+def times_validated(splits: Sequence[Split]) -> float:
+    """How often the same row is validated, on average: 1 under K-fold, more under repeats."""
+    if isinstance(splits, Folds) and splits.repeats:
+        return splits.repeats
+    counts = np.bincount(np.concatenate([validation for _, validation in splits]))
+    return float(counts[counts > 0].mean())
 
 
 def _check_n(n: int) -> int:

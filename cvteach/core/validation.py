@@ -9,36 +9,40 @@ from cvteach.core.arguments import checked
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.fast.shortcuts import shortcut, shortcuts
 from cvteach.core.inputs import Rows, as_labels, as_numbers, take
-from cvteach.core.losses import Loss, mse
+from cvteach.core.losses import Loss
 from cvteach.core.progress import counted
 from cvteach.core.scoring import CVResult, fit_copy, measure, predict
 from cvteach.core.splits import leave_one_out
 
 
-def cross_validate(model: Model, X: Rows, y: Any, splits: Any, *, loss: Loss = mse) -> CVResult:
+def cross_validate(
+    model: Model, X: Rows, y: Any, splits: Any, *, loss: Loss | None = None
+) -> CVResult:
     """Fit a fresh copy of the model on each split's training rows, and score it on the rest.
+
+    The loss, unless one is given, is misclassification for a classifier and else squared error.
 
     >>> from cvteach.core import Polynomial, kfold
     >>> cross_validate(Polynomial(0), [1, 2, 3, 4], [1, 1, 3, 3], kfold(4, 2, shuffle=False))
     CVResult(error=4, standard_error=0, train_error=0, folds=2)
     """
     model = with_params(model, {})
-    X, y, splits, loss = checked(X, y, splits, loss)
+    X, y, splits, loss = checked(model, X, y, splits, loss)
     if result := shortcut(model, X, y, splits, loss):
         return result
 
     errors, train_errors, predictions = [], [], []
     for train, validation in counted(splits, "folds"):
         fitted = fit_copy(model, take(X, train), y[train])
-        on_train = predict(fitted, take(X, train))
-        on_validation = predict(fitted, take(X, validation))
+        on_train = predict(fitted, take(X, train), loss)
+        on_validation = predict(fitted, take(X, validation), loss)
         errors.append(measure(loss, y[validation], on_validation))
         train_errors.append(measure(loss, y[train], on_train))
         predictions.append(on_validation)
     return CVResult(np.array(errors), np.array(train_errors), predictions, splits, y, loss)
 
 
-def loocv(model: Model, X: Rows, y: Any, *, loss: Loss = mse) -> CVResult:
+def loocv(model: Model, X: Rows, y: Any, *, loss: Loss | None = None) -> CVResult:
     """Leave each row out in turn: cross-validation with a fold for every row.
 
     That takes n fits, except that `Polynomial` and `Ridge` need only one: see `fast.leverage`.
@@ -52,10 +56,10 @@ def loocv(model: Model, X: Rows, y: Any, *, loss: Loss = mse) -> CVResult:
 
 
 def cross_validate_each(
-    models: Sequence[Model], X: Rows, y: Any, splits: Any, *, loss: Loss = mse
+    models: Sequence[Model], X: Rows, y: Any, splits: Any, *, loss: Loss | None = None
 ) -> Iterator[CVResult]:
     """Cross-validate each model on the same folds. Those that can, share their work."""
-    X, y, splits, loss = checked(X, y, splits, loss)
+    X, y, splits, loss = checked(models[0], X, y, splits, loss)
     for model, result in zip(models, shortcuts(models, X, y, splits, loss), strict=True):
         yield result or cross_validate(model, X, y, splits, loss=loss)
 
@@ -67,6 +71,8 @@ def one_standard_error(errors: Any, standard_errors: Any) -> int:
     1
     """
     errors = as_numbers(errors, "errors")
+    if np.isnan(np.asarray(standard_errors, float)).any():
+        raise ValueError("The standard errors are unknown; use several folds, as cv.kfold gives.")
     standard_errors = as_numbers(standard_errors, "standard_errors")
     if len(errors) != len(standard_errors) or standard_errors.min() < 0:
         raise ValueError(

@@ -45,8 +45,10 @@ SPLITS = {
     "forward": lambda n, rng: cv.forward_splits(n, 2, gap=2),
     "growing": lambda n, rng: [(np.arange(size), [n - 1, n - 2]) for size in (30, 35, 35, 12, 44)],
     "unsorted": lambda n, rng: [np.split(rng.permutation(n), [n - 9]) for _ in range(3)],
-    "bootstrap": lambda n, rng: [rng.integers(n, size=(2, n)) for _ in range(3)],
-    "overlapping masks": lambda n, rng: [rng.random((2, n)) < 0.7 for _ in range(3)],
+    "bootstrap": lambda n, rng: [
+        (rows, np.setdiff1d(range(n), rows)) for rows in rng.integers(n, size=(3, n))
+    ],
+    "masks": lambda n, rng: [(draw < 0.7, draw > 0.8) for draw in rng.random((3, n))],
 }
 
 
@@ -64,7 +66,7 @@ def by_the_plain_loop(model, X, y, splits, loss):
 
 def assert_shortcut_agrees(models, X, y, splits, loss=cv.mse, *, may_decline=False):
     """Fails if the shortcut declines, too: falling back every time would prove nothing."""
-    arguments = checked(X, y, splits, loss)
+    arguments = checked(models[0], X, y, splits, loss)
     for model, together in zip(models, shortcuts(models, *arguments), strict=True):
         fast = together or shortcut(model, *arguments)
         if fast is None:

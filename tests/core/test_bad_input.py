@@ -48,8 +48,8 @@ CASES = {
     r"y has a missing .* in row 3": lambda: validate(y=np.ma.masked_equal(x, 3)),
     r"y mixes text": lambda: validate(y=["a", 1] * 5),
     r"y has shape \(10, 2\)": lambda: validate(y=np.ones((10, 2))),
-    r"'a'.*cv.misclassification": lambda: validate(cv.NeighbourVote, y=WORDS),
-    r"^y holds labels such as 'a'": lambda: search({"k": [1]}, cv.NeighbourVote, y=WORDS),
+    r"'a'.*cv.misclassification": lambda: validate(y=WORDS),
+    r"^y holds labels such as 'a'": lambda: search({"alpha": [1]}, cv.Ridge(), y=WORDS),
     r"is not a class.*cv.mse": lambda: validate(y=x % 2, loss=cv.misclassification),
     r"'1' .* like 1; write both": lambda: cv.misclassification(["1"], [1]),
     r"3 values but there are 1 predictions": lambda: cv.mse([1, 2, 3], [1]),
@@ -68,6 +68,17 @@ CASES = {
     r"row 10; use positions": lambda: validate(splits=[([1, 2], [10])]),
     r"row -1; use positions": lambda: validate(splits=[([1, 2], [-1])]),
     r"mask of shape \(2,\)": lambda: validate(splits=[([True, False], [3])]),
+    r"1 rows in both parts, such as row 2": lambda: validate(splits=[([1, 2], [2, 3])]),
+    r"X has no columns.*separator": lambda: validate(cv.Tree, X=GAPPY[[]], y=WORDS),
+    r"AUC needs rows of every class": lambda: cv.loocv(cv.Tree(), x, WORDS, loss=cv.auc_error),
+    r"no classes to balance": lambda: cv.loocv(cv.Tree(), x, WORDS, loss=cv.balanced_error),
+    r"from 0 to 1": lambda: cv.log_loss([0, 1], [0.5, 2]),
+    r"a column for each class": lambda: cv.log_loss([0, 1, 2], [0.5] * 3),
+    r"different splits": lambda: cv.paired_difference(validate(), cv.loocv(cv.Ridge(), x, x)),
+    r"loss or their y": lambda: cv.paired_difference(validate(), validate(y=-x)),
+    r"do not show whether the rows come in groups": lambda: cv.nested_cv(
+        cv.Ridge, {"alpha": 1}, x, x, ([0, 2, 4, 6], [1, 3]), 2
+    ),
     r"Split 0 is not a pair": lambda: validate(splits=[(x, x, x)]),
     r"loss='mse' is not a function": lambda: validate(loss="mse"),
     r"loss came to nan": lambda: validate(loss=lambda y, predicted: np.nan),
@@ -79,7 +90,7 @@ CASES = {
     r"degree=-1": lambda: validate(cv.Polynomial(-1)),
     r"alpha=-1": lambda: cv.loocv(cv.Ridge(-1), x, x),
     r"terms, over the limit": lambda: validate(cv.Polynomial(9), X=np.arange(500).reshape(10, 50)),
-    r"1,001 different values": lambda: cv.OneHot().fit(np.arange(1001).astype(str)),
+    r"1,001 different values": lambda: cv.OneHot().fit([f"k{i}" for i in range(1001)] * 2),
     r"X has 2 columns but .* on 1": lambda: cv.Ridge().fit(x, x).predict([[1, 2]]),
     r"same order": lambda: cv.Impute().fit(GAPPY).transform(GAPPY[["income", "age"]]),
     r"cannot be step 1 of 2": lambda: validate(cv.Chain(a=cv.Ridge(), b=cv.Ridge())),
@@ -125,3 +136,5 @@ def test_use_before_fit(name):
 def test_a_classifier_refuses_measurements(model):
     with pytest.raises(ValueError, match=r"measurements such as 0\.\d+.*cv.Ridge"):
         validate(model, y=(x + 1) / 11)
+    with pytest.raises(ValueError, match=r"30 measurements such as 3000.*cv.Ridge"):
+        model().fit(range(90), 3000 + 25 * (np.arange(90) % 30))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.model_selection import GroupKFold, StratifiedKFold, TimeSeriesSplit
 
 import cvteach.core as cv
 from cvteach import datasets
@@ -156,6 +157,51 @@ def test_inner_splits_can_be_made_from_the_outer_training_rows():
     assert given == [train.tolist() for train, _ in outer]
 
 
+def inner_splits_seen(outer, labels):
+    """Each (training rows, validation rows) of the searches inside a nested cross-validation."""
+    seen = []
+
+    class Spy(cv.Ridge):
+        def fit(self, X, y):
+            self.rows = X[:, 0]
+
+        def predict(self, X):
+            if self.alpha == 2 and X[0, 0] not in self.rows:  # the first candidate wins outside
+                seen.append((self.rows, X[:, 0]))
+            return np.zeros(len(X))
+
+    cv.nested_cv(Spy, {"alpha": [1, 2]}, np.arange(N), labels, outer, inner=3)
+    assert len(seen) >= 3
+    return seen
+
+
+GROUPS, RARE = np.arange(N) % 12, np.arange(N) % 4 == 0
+
+
+@pytest.mark.parametrize(
+    "outer",
+    [
+        cv.group_kfold(GROUPS, 3),
+        cv.group_kfold(GROUPS, 3)[0],
+        list(GroupKFold(4).split(X, y, GROUPS)),
+    ],
+)
+def test_inner_folds_keep_the_outer_groups_whole(outer):
+    assert not any(np.isin(GROUPS[a], GROUPS[b]).any() for a, b in inner_splits_seen(outer, y))
+
+
+@pytest.mark.parametrize("outer", [cv.forward_splits(N, 2, gap=2), TimeSeriesSplit(2, gap=2)])
+def test_inner_folds_run_forward_if_the_outer_do(outer):
+    assert all(b.min() - a.max() == 3 for a, b in inner_splits_seen(outer, y))
+
+
+@pytest.mark.parametrize(
+    "outer", [cv.stratified_kfold(RARE, 4), cv.stratified_holdout(RARE, 0.25), StratifiedKFold(4)]
+)
+def test_inner_folds_are_stratified_if_the_outer_are(outer):
+    assert all(RARE[b].sum() == 3 for _, b in inner_splits_seen(outer, RARE))
+
+
 def test_results_have_short_reprs_and_tables_that_keep_text_as_text():
     def make(**params):
         return cv.Ridge()
@@ -168,6 +214,7 @@ def test_results_have_short_reprs_and_tables_that_keep_text_as_text():
         cv.grid_search(make, hostile, X, y, FOLDS),
         cv.nested_cv(make, hostile, X, y, FOLDS, 2),
         cv.diagnose(1, 2, 3),
+        cv.paired_difference(*[cv.loocv(cv.Ridge(), X, y)] * 2),
         cv.bias_variance(cv.Ridge(), population, 9, repeats=2),
         cv.estimate_quality(cv.Ridge(), population, 9, 3, repeats=2),
     ]:

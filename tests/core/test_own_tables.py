@@ -32,7 +32,8 @@ def test_times_are_read_as_days(kind):
     for X in times, times.to_frame("when"), times.to_numpy(), times.tolist():
         np.testing.assert_allclose(cv.Impute().fit(X).transform(X), expected)
     tree = cv.Tree().fit(TIMES[kind], DAYS > 18_020)
-    assert tree.branches(tree.root) == ["<= 18020.5", "> 18020.5"]
+    limit = {"durations": "18020.5 days"}.get(kind, "2019-05-04")
+    assert tree.branches(tree.root) == [f"<= {limit}", f"> {limit}"]
     with pytest.raises(ValueError, match=r"missing.*'when'"):
         cv.Ridge().fit(times.to_frame("when"), y)
 
@@ -65,3 +66,59 @@ def test_any_splits_give_held_out_predictions_with_their_rows(splits):
 def test_an_unfitted_tree_lacks_what_it_has_yet_to_learn(name):
     assert not hasattr(cv.Tree(), name)
     assert hasattr(cv.Tree().fit([1, 2], [0, 1]), name)
+
+
+def test_a_tree_asks_of_a_boolean_whether_it_is_true():
+    frame = pd.DataFrame({"size": 1.5, "late": DAYS > 18_020})
+    for X in frame, frame.convert_dtypes(), frame.to_numpy():
+        tree = cv.Tree().fit(X, frame["late"])
+        assert tree.branches(tree.root) == ["= False", "= True"]
+
+
+def with_cell(values, cell):
+    return [*map(str, values[1:]), cell]
+
+
+MISREAD = {
+    r"numbers, but also '#DIV/0!'": with_cell(y.round(2), "#DIV/0!"),
+    r"numbers, but also '\?'": with_cell(np.arange(N) % 3, "?"),
+    r"numbers, but also 'ask Jo'": [*y.to_numpy()[1:], "ask Jo"],
+    r"numbers as text, such as '0,5'": [f"{i % 4},5" for i in range(N)],
+    r"numbers as text, such as '\$1,200'": [f"${i % 4 + 1},200" for i in range(N)],
+    r"dates as text, such as '2019-04-14'": DATES.astype(str).tolist(),
+    r"dates as text, such as '1/2/21'": [f"{i % 5 + 1}/2/21" for i in range(N)],
+    r"dates as text, such as '1 May 2021'": [f"{i % 5 + 1} May 2021" for i in range(N)],
+    r"60 different values in 60 rows, such as 'P0'": [f"P{i}" for i in range(N)],
+}
+
+
+@pytest.mark.parametrize("message", MISREAD)
+@pytest.mark.parametrize("model", [cv.Tree(), CHAIN], ids=["tree", "chain"])
+def test_text_that_is_not_categories_is_refused_by_column_and_cell(model, message):
+    X, labels = pd.DataFrame({"fine": 1.0, "odd": MISREAD[message]}), np.arange(N) % 2
+    with pytest.raises(ValueError, match=f"column 'odd'.*{message}"):
+        cv.cross_validate(model, X, labels, FOLDS)
+    with pytest.raises(ValueError, match=f"column 'odd'.*{message}"):
+        cv.fresh_copy(model).fit(X, labels)
+
+
+@pytest.mark.parametrize("model", [cv.Ridge(), cv.Tree()], ids=["quantity", "classes"])
+def test_a_stray_cell_in_y_is_named(model):
+    with pytest.raises(ValueError, match=r"y holds numbers, but also '\?'"):
+        cv.cross_validate(model, DAYS, with_cell(y, "?"), FOLDS)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["0", "1", "2", "3+"],
+        ["2", "4", "more"],
+        ["01", "02", "12"],
+        ["yes", "no", "?"],
+        ["May", "June", "July"],
+        pd.Categorical(["1.1", "1.2", "2.0"]),
+    ],
+)
+def test_real_categories_pass(values):
+    X = pd.DataFrame({"kind": values}).iloc[np.arange(N) % len(values)]
+    assert cv.cross_validate(cv.Tree(), X, X["kind"] == values[1], FOLDS).error == 0

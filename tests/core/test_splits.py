@@ -6,6 +6,8 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn import model_selection as sk
 
 import cvteach.core as cv
@@ -102,3 +104,14 @@ def test_loocv_on_50000_rows_needs_little_memory():
     assert result.splits[-1].validation.tolist() == [49_999]
     assert result.predictions.shape == (50_000,)
     assert peak < 20e6
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@given(st.lists(st.sampled_from("aaabbcd"), min_size=6, max_size=60), st.floats(0.1, 0.9))
+def test_a_stratified_holdout_gives_each_class_its_share(labels, fraction):
+    y, n = np.array(labels), len(labels)
+    train, validation = cv.stratified_holdout(y, fraction)
+    assert sorted([*train, *validation]) == list(range(n))
+    assert len(validation) == round(fraction * n)
+    for label in set(labels):
+        assert abs(np.sum(y[validation] == label) - np.mean(y == label) * len(validation)) < 1

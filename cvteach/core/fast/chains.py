@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from cvteach.core.estimator import Model
+from cvteach.core.estimator import Model, fresh_copy
 from cvteach.core.fast.declining import Declined, accepted
 from cvteach.core.inputs import Array, Rows, take
-from cvteach.core.models.chain import Chain
+from cvteach.core.models.chain import Chain, fit_step
 from cvteach.core.models.cleaning import Impute, OneHot
 from cvteach.core.models.steps import Powers, SelectBest, Standardise
-from cvteach.core.scoring import fit_copy
 from cvteach.core.splits import Split
 
 # These give the same answer every time, and transform each row on its own.
@@ -41,7 +40,13 @@ def by_shared_steps(
         for members in groups.values():
             prepared = take(X, rows)
             for step in chains[members[0]][:-1]:
-                fitted = accepted(fit_copy, step, take(prepared, within.train), y[train])
+                fitted = accepted(
+                    fit_step,
+                    fresh_copy(step),
+                    take(prepared, within.train),
+                    y[train],
+                    models[members[0]].role,
+                )
                 prepared = accepted(fitted.transform, prepared)
             last = [chains[i][-1] for i in members]
             answers.extend(shortcut_of(last[0])(last, prepared, y[rows], [within]))

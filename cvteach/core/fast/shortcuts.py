@@ -20,7 +20,7 @@ from cvteach.core.fast.linear import by_downdating
 from cvteach.core.fast.neighbours import by_one_ranking
 from cvteach.core.fast.trees import by_one_tree
 from cvteach.core.inputs import Array, Rows
-from cvteach.core.losses import Loss, misclassification, mse, require_classes
+from cvteach.core.losses import Loss, OnProbabilities, misclassification, mse, require_classes
 from cvteach.core.models.chain import Chain
 from cvteach.core.models.linear import Polynomial, Ridge
 from cvteach.core.models.neighbours import Neighbours, NeighbourVote
@@ -84,8 +84,8 @@ def _figures(
 ) -> tuple[Any, Any, Any]:
     """Validation errors, training errors and held-out predictions, each by model and then fold."""
     predict_folds = shortcut_of(models[0])
-    if predict_folds is None:
-        raise Declined("this class has no shortcut")
+    if predict_folds is None or isinstance(loss, OnProbabilities):
+        raise Declined("there is none for this class, or for probabilities")
     if predict_folds is by_downdating and isinstance(splits, LeaveOneOut) and loss is mse:
         return by_leverage(models, X, y)
     errors, train_errors = np.empty((2, len(models), len(splits)))

@@ -1,9 +1,13 @@
 """Preprocessing and a model as one model, so that every step is fitted inside each fold."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, Self
 
-from cvteach.core.estimator import Estimator, Model, Params, fresh_copy
+from cvteach.core.estimator import Estimator, Model, Params, fresh_copy, role_of
 from cvteach.core.inputs import Array, Rows, as_data, as_rows
+from cvteach.core.models.cleaning import Impute
+from cvteach.core.models.steps import SelectBest
 
 
 class Chain(Estimator):
@@ -24,24 +28,38 @@ class Chain(Estimator):
         steps = {name: fresh_copy(step) for name, step in self.checked_steps().items()}
         *preparation, model = steps.values()
         for step in preparation:
-            X = _fit_and_transform(step, X, y)
+            if hasattr(step, "fit_transform"):  # some of scikit-learn's guard against leaks here
+                X = step.fit_transform(X, y)
+            else:
+                X = fit_step(step, X, y, self.role).transform(X)
         model.fit(X, y)
         self.steps_ = steps
         return self
 
     def predict(self, X: Rows) -> Any:
-        model, prepared = self._prepare(X)
-        return model.predict(prepared)
-
-    def predict_proba(self, X: Rows) -> Any:
-        """The last step's chance of each class."""
-        model, prepared = self._prepare(X)
-        return model.predict_proba(prepared)
+        return self._ask("predict", X)
 
     def score(self, X: Rows, y: Any) -> Any:
         """The last step's score, for scikit-learn's tools."""
-        model, prepared = self._prepare(X)
-        return model.score(prepared, y)
+        return self._ask("score", X, y)
+
+    @property
+    def predict_proba(self) -> Callable[[Rows], Any]:
+        """The chain has this, and `decision_function`, only if its last step does."""
+        return wraps(self._last().predict_proba)(lambda X: self._ask("predict_proba", X))
+
+    @property
+    def decision_function(self) -> Callable[[Rows], Any]:
+        return wraps(self._last().decision_function)(lambda X: self._ask("decision_function", X))
+
+    @property
+    def role(self) -> str | None:
+        return role_of(self._last())
+
+    @property
+    def reads_categories(self) -> bool:
+        steps = (s for s in self.steps.values() if not isinstance(s, Impute | None))
+        return getattr(next(steps, None), "reads_categories", False)
 
     @property
     def classes_(self) -> Array:
@@ -62,13 +80,16 @@ class Chain(Estimator):
                 )
         return steps
 
-    def _prepare(self, X: Rows) -> tuple[Model, Rows]:
+    def _last(self) -> Model:
+        return next((step for step in reversed(self.steps.values()) if step is not None), None)
+
+    def _ask(self, method: str, X: Rows, *y: Any) -> Any:
         self.require_fit()
         *preparation, model = self.steps_.values()
         X = as_rows(X)
         for step in preparation:
             X = step.transform(X)
-        return model, X
+        return getattr(model, method)(X, *y)
 
     def _own_params(self) -> Params:
         return dict(self.steps)
@@ -77,13 +98,13 @@ class Chain(Estimator):
         self.steps[name] = value
 
     def __sklearn_tags__(self) -> Any:
-        model = list(self.checked_steps().values())[-1]
-        own = getattr(model, "__sklearn_tags__", super().__sklearn_tags__)
+        own = getattr(self._last(), "__sklearn_tags__", super().__sklearn_tags__)
         return own()
 
 
-def _fit_and_transform(step: Model, X: Rows, y: Array) -> Rows:
-    if hasattr(step, "fit_transform"):  # some of scikit-learn's steps guard against leaks here
-        return step.fit_transform(X, y)
+def fit_step(step: Model, X: Rows, y: Array, role: str | None) -> Model:
+    """Fit a step in place. Only the model's role can tell `SelectBest` what y's numbers mean."""
+    if type(step) is SelectBest and role:
+        return step.fit(X, y, classes=role == "classifier")
     step.fit(X, y)
-    return step.transform(X)
+    return step

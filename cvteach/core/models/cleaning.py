@@ -11,6 +11,7 @@ from cvteach.core.inputs import (
     Array,
     Layout,
     Rows,
+    check_categories,
     column_names,
     columns_of,
     describe_column,
@@ -60,10 +61,14 @@ class OneHot(Estimator):
     [[5.0, 0.0, 1.0], [6.0, 0.0, 0.0]]
     """
 
+    reads_categories = True
+
     def fit(self, X: Rows, y: Any = None) -> Self:
+        columns = columns_of(X)
+        check_categories(X, columns)
         found = [
             sorted(dict.fromkeys(_categories(column)), key=str) if column.dtype == object else []
-            for column in columns_of(X)
+            for column in columns
         ]
         for j, categories in enumerate(found):
             if len(categories) > MAX_CATEGORIES:
@@ -81,7 +86,7 @@ class OneHot(Estimator):
         for j, (column, known) in enumerate(zip(columns_of(X), self.categories_, strict=True)):
             if known:
                 position = {category: i for i, category in enumerate(known)}
-                codes = np.fromiter(map(position.get, _categories(column), repeat(-1)), int)
+                codes = np.fromiter(map(position.get, _categories(column), repeat(-1)), np.intp)
                 blocks.append(codes[:, None] == np.arange(len(known)))
             elif column.dtype == object:
                 raise ValueError(

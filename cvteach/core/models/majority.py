@@ -18,9 +18,15 @@ class Majority(Classifier):
     def fit(self, X: Rows, y: Any) -> Self:
         _, y = as_data(X, y)
         self.classes_, labels = as_classes(y)
-        self.label_ = self.classes_[np.bincount(labels).argmax()]
+        self.shares_ = np.bincount(labels) / len(labels)
+        self.label_ = self.classes_[self.shares_.argmax()]
         return self
 
     def predict(self, X: Rows) -> Array:
         self.require_fit()
         return np.full(as_rows(X).shape[0], self.label_, dtype=self.classes_.dtype)
+
+    def predict_proba(self, X: Rows) -> Array:
+        """Each class's share of the training rows, in the order of `classes_`."""
+        self.require_fit()
+        return np.tile(self.shares_, (as_rows(X).shape[0], 1))

@@ -6,12 +6,13 @@ import numpy as np
 
 from cvteach.core.estimator import Estimator
 from cvteach.core.inputs import (
-    NUMERIC,
     Floats,
     Layout,
     Rows,
     as_data,
     as_matrix,
+    as_numbers,
+    looks_like_classes,
     whole_number,
 )
 from cvteach.core.models.basis import list_terms
@@ -61,8 +62,8 @@ class Powers(Estimator):
 class SelectBest(Estimator):
     """Keep the k columns most related to y, each taken alone.
 
-    For numbers that is by correlation; for text labels, by how far apart the classes' means lie.
-    With two classes these agree.
+    For a quantity that is by correlation; for classes, by how far apart their means lie. A `Chain`
+    says which y is, going by its model. Otherwise text, or a few whole numbers, are classes.
 
     >>> SelectBest(1).fit([[5, 1], [3, 2], [5, 3]], [10, 20, 30]).columns_
     array([1])
@@ -71,17 +72,17 @@ class SelectBest(Estimator):
     def __init__(self, k: int = 10) -> None:
         self.k = k
 
-    def fit(self, X: Rows, y: Any) -> Self:
+    def fit(self, X: Rows, y: Any, classes: bool | None = None) -> Self:
         X, y = as_data(X, y)
         matrix = as_matrix(X)
         if whole_number("k", self.k, 1) > (width := matrix.shape[1]):
             raise ValueError(f"k={self.k} is more than the {width} columns; choose 1 to {width}.")
         centred = centre(matrix)
-        if y.dtype.kind in NUMERIC:
-            explained = ((y - y.mean()) @ centred) ** 2
-        else:
+        if looks_like_classes(y) if classes is None else classes:
             is_class = np.unique(y)[:, None] == y
             explained = (1 / is_class.sum(axis=1)) @ (is_class @ centred) ** 2
+        else:
+            explained = ((as_numbers(y) - y.mean()) @ centred) ** 2
         lengths = column_lengths(centred)
         scores = explained / np.where(varies(matrix, lengths), lengths**2, np.inf)
         self.columns_ = np.sort(np.argsort(-scores, kind="stable")[: self.k])

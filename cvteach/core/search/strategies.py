@@ -8,7 +8,7 @@ import numpy as np
 
 from cvteach.core.estimator import Model, Params
 from cvteach.core.inputs import Rows, Seed, as_generator, whole_number
-from cvteach.core.losses import Loss, mse
+from cvteach.core.losses import Loss
 from cvteach.core.progress import counted
 from cvteach.core.search.spaces import (
     Choice,
@@ -33,7 +33,7 @@ def grid_search(
     y: Any,
     splits: Any,
     *,
-    loss: Loss = mse,
+    loss: Loss | None = None,
     budget: int | None = None,
 ) -> SearchResult:
     """Try every combination of the listed values, or the first `budget` of them.
@@ -62,7 +62,7 @@ def random_search(
     splits: Any,
     *,
     budget: int,
-    loss: Loss = mse,
+    loss: Loss | None = None,
     seed: Seed = 0,
 ) -> SearchResult:
     """Try `budget` different candidates, drawing each parameter on its own.
@@ -104,7 +104,7 @@ def coordinate_search(
     *,
     start: Mapping[str, Any] | None = None,
     budget: int | None = None,
-    loss: Loss = mse,
+    loss: Loss | None = None,
 ) -> SearchResult:
     """Tune one parameter at a time, holding the rest, until no single change helps.
 
@@ -139,7 +139,7 @@ def coarse_to_fine(
     splits: Any,
     *,
     budget: int,
-    loss: Loss = mse,
+    loss: Loss | None = None,
     seed: Seed = 0,
 ) -> SearchResult:
     """Lay a coarse grid over the ranges, then ever finer ones around the best point so far.
@@ -195,7 +195,7 @@ def successive_halving(
     splits: Any,
     *,
     budget: int,
-    loss: Loss = mse,
+    loss: Loss | None = None,
     seed: Seed = 0,
 ) -> SearchResult:
     """Score `budget` random candidates on one fold, the better half on two, half of those on four…

@@ -11,12 +11,13 @@ from cvteach.core.arguments import checked
 from cvteach.core.display import html_table, short
 from cvteach.core.estimator import Model, Params, check_parameter_names, with_params
 from cvteach.core.fast.shortcuts import shortcut_of, shortcuts
+from cvteach.core.given_loss import default_loss
 from cvteach.core.inputs import Floats, Rows, as_data, whole_number
 from cvteach.core.losses import Loss, mse
 from cvteach.core.progress import counted
 from cvteach.core.scoring import CVResult, fit_copy, standard_error
 from cvteach.core.search.spaces import MAX_CANDIDATES, identity
-from cvteach.core.splits import Folds
+from cvteach.core.splits import Folds, times_validated
 from cvteach.core.validation import cross_validate
 
 
@@ -51,10 +52,11 @@ class Search:
         X: Rows,
         y: Any,
         splits: Any,
-        loss: Loss,
+        loss: Loss | None,
         budget: int | None,
     ) -> None:
-        self.X, self.y, self.splits, self.loss = checked(X, y, splits, loss)
+        self.X, self.y, self.splits, self.loss = checked(model, X, y, splits, loss)
+        self._needs_default = loss is None
         check_parameter_names(model, names)
         self.model = model
         self.budget = MAX_CANDIDATES if budget is None else whole_number("budget", budget, 1)
@@ -80,7 +82,7 @@ class Search:
             self.trials[key] = self._ready.pop(key)
         elif splits := self._splits_to_run(key, folds):
             try:
-                model = with_params(self.model, params)
+                model = self._make(params)
                 result = cross_validate(model, self.X, self.y, splits, loss=self.loss)
                 self.trials[key] = self._extended(key, params, result)
             except Exception as error:
@@ -112,9 +114,15 @@ class Search:
         winner = with_params(self.model, best.params)
         return SearchResult(list(self.trials.values()), best, winner, self.loss)
 
+    def _make(self, params: Params) -> Model:
+        model = with_params(self.model, params)
+        if self._needs_default:  # a function that makes models shows nothing until it is called
+            self.loss, self._needs_default = default_loss(model, self.y), False
+        return model
+
     def _made(self, params: Params) -> Model | None:
         try:
-            return with_params(self.model, params)
+            return self._make(params)
         except Exception:  # the caller's own function has failed: `trial` will record why
             return None
 
@@ -136,7 +144,9 @@ class Search:
             errors = np.concatenate([earlier.fold_errors, errors])
             error, share = float(errors.mean()), len(earlier.fold_errors) / len(errors)
             train_error += share * (earlier.train_error - train_error)
-        spread = standard_error(errors) if earlier else result.standard_error
+            spread = standard_error(errors, times_validated(self.splits[: len(errors)]))
+        else:
+            spread = result.standard_error
         complete = len(errors) == len(self.splits)
         return Trial(params, error, train_error, spread, errors, None, complete)
 

@@ -5,10 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from cvteach.core.dates import is_duration, is_time
 from cvteach.core.inputs import (
     Array,
     Floats,
     Rows,
+    as_rows,
+    check_categories,
     columns_of,
     describe_column,
     is_missing,
@@ -27,14 +30,17 @@ class Encoding:
 
     categories: tuple[tuple[Any, ...] | None, ...]
     names: tuple[str, ...]
+    units: tuple[str, ...]  # what a numeric column's numbers stand for: see `_unit`
 
     @classmethod
     def learn(cls, X: Rows, names: tuple[str, ...] = ()) -> tuple[Self, Floats]:
         """The encoding of a table, and that table encoded."""
         columns = _complete_columns(X, names)
-        encoding = cls(
-            tuple(_categories(c, describe_column(names, j)) for j, c in enumerate(columns)), names
-        )
+        check_categories(X, columns, names)
+        categories = (_categories(c, describe_column(names, j)) for j, c in enumerate(columns))
+        rows = as_rows(X)
+        first = rows.iloc[:1].astype(object) if hasattr(rows, "iloc") else rows[:1]
+        encoding = cls(tuple(categories), names, tuple(map(_unit, np.ravel(first), columns)))
         return encoding, encoding._encode(columns)
 
     @property
@@ -83,3 +89,12 @@ def _categories(column: Array, called: str) -> tuple[Any, ...] | None:
             f"X has values that cannot be compared in {called}, such as "
             f"{list(kinds.values())}; make them all numbers or all text."
         ) from None
+
+
+def _unit(first: Any, column: Array) -> str:
+    """From a column's first value as it was given, and all of them as numbers."""
+    if isinstance(first, bool | np.bool_):
+        return "boolean"
+    if column.dtype == object or not is_time(type(first)):
+        return ""
+    return "days" if is_duration(type(first)) else "time" if (column % 1).any() else "date"

@@ -35,6 +35,8 @@ class Tree(Classifier):
     |  age > 3 [0/1] -> yes (labels agree)
     """
 
+    reads_categories = True
+
     def __init__(
         self,
         max_depth: int | None = None,
@@ -127,8 +129,9 @@ class Tree(Classifier):
         """The answer that leads to each child of a node, such as "<= 2.5" or "= fair"."""
         if node.question is None:
             return []
-        values = self.encoding_.categories[node.question.column]
-        return branch_names(node.question, values, digits)
+        column = node.question.column
+        values, unit = self.encoding_.categories[column] or (), self.encoding_.units[column]
+        return branch_names(node.question, values, unit, digits)
 
     def checked_setting(self) -> Setting:
         """The parameters, checked."""

@@ -70,5 +70,5 @@ RESULTS = {
     "stump": lambda: cv.Tree(0).fit(LOANS.X, LOANS.y),
     "credit tree": lambda: cv.Tree(criterion="gini").fit(CREDIT.X, CREDIT.y, CREDIT.columns),
     "deep tree": lambda: cv.Tree(None, 1).fit(range(1100), np.arange(1100) % 2),
-    "wide tree": lambda: cv.Tree().fit(AUTO["name"], AUTO["origin"], ["name"]),
+    "wide tree": lambda: cv.Tree().fit([*AUTO["name"]] * 2, [*AUTO["origin"]] * 2, ["name"]),
 }

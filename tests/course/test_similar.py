@@ -58,7 +58,7 @@ def test_a_disguised_copy_is_found_in_a_class_of_any_size(size):
 @pytest.mark.parametrize("name", ["kfold_split", "cv_error", "loocv_error", "grow_tree"])
 @pytest.mark.parametrize("pastes", [1, 200])
 def test_a_renamed_public_answer_is_found_however_many_paste_it(name, pastes):
-    pasted = {f"p{number}": renamed(cv.solution(name)) for number in range(pastes)}
+    pasted = dict.fromkeys((f"p{number}" for number in range(pastes)), renamed(cv.solution(name)))
     public = found(a_class(100) | pasted)[0]
     assert public[0] == ""
     assert set(pasted) <= set(public)
@@ -113,6 +113,7 @@ def test_each_answer_is_compared_with_a_few_others(monkeypatch):
     assert 1000 < len(reads) < 10 * 1000
 
 
+@pytest.mark.slow
 def test_grades_csv_has_the_note_and_the_marks_stand(tmp_path):
     course = make_course(tmp_path / "course")
     for student, why in {"ann": PROSE, "bob": PROSE.upper(), "cy": "My own words."}.items():

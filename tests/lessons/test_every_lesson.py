@@ -58,10 +58,9 @@ def test_a_written_question_has_a_marking_guide_and_a_model_answer(lesson):
 
 
 @each_lesson
-def test_every_decimal_and_percentage_in_the_prose_comes_from_a_cell(lesson):
-    code = "\n".join(cell.source for cell in cells(lesson.name) if cell.kind == "code")
+def test_every_decimal_and_percentage_in_the_prose_is_one_that_a_cell_prints(lesson):
     number = r"(?<![\w.])(?:\d+\.\d+%?|\d+%)(?!\.?\d)"
-    shown = set(re.findall(number, run(lesson.name).printed + code))
+    shown = set(re.findall(number, run(lesson.name).printed))
     # Statements of exercises, code spans and references quote no measurement.
     claims = re.sub(
         r"(?ms)^### Exercise.*?(?=\0)|`[^`]*`|^\*\*Read on.*?$",

@@ -67,9 +67,8 @@ class Likeness:
             return f"{self.title} is like the public answer."
         others = [each.student for each in self.entries[:4] if each.student != student][:3]
         more = len(self.entries) - 1 - len(others)
-        return (
-            f"{self.title} is like that of {', '.join(others)}{f' and {more} more' * (more > 0)}."
-        )
+        rest = f" and {more} more" if more else ""
+        return f"{self.title} is like that of {', '.join(others)}{rest}."
 
 
 Forms = dict[bytes, list[Sent]]

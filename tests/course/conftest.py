@@ -1,9 +1,11 @@
 import shutil
+from contextlib import nullcontext
 
 import pytest
 
 from cvteach.course.common.layout import find_course
-from tests.course.builder import make_course
+from cvteach.sandbox import Runner, why_unconfinable
+from tests.course.builder import WRONG_ADD, Copy, make_course
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +17,18 @@ def released(tmp_path_factory):
 @pytest.fixture
 def course(released, tmp_path):
     return find_course(shutil.copytree(released.root, tmp_path / "course"))
+
+
+@pytest.fixture(scope="module")
+def one_warm_runner():
+    """Warming up is most of the cost of grading two students."""
+    with Runner(confine=not why_unconfinable()) as runner, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cvteach.course.grade.runner_for", lambda *_, **__: nullcontext(runner))
+        yield
+
+
+@pytest.fixture
+def inbox(course, tmp_path):
+    Copy(course).solved().save(tmp_path / "in" / "ada" / "hw.ipynb")
+    Copy(course).solved(add=WRONG_ADD).save(tmp_path / "in" / "bo" / "hw.ipynb")
+    return tmp_path / "in"

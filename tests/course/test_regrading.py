@@ -4,20 +4,21 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import tempfile
 import time
-from contextlib import closing, nullcontext
+from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from nbgrader.api import Gradebook
 
 from cvteach.course.common.errors import CourseError
-from cvteach.course.grade import Options, grade
+from cvteach.course.grade.stale import stop_if_stale
 from cvteach.course.release.handout import release
 from cvteach.course.report.publish import load_results, publish
 from cvteach.sandbox import JobResult, Runner, why_unconfinable
 from tests.course.builder import (
-    WRONG_ADD,
     Copy,
     answer,
     cell,
@@ -29,46 +30,9 @@ from tests.course.builder import (
     write_lesson,
     written,
 )
+from tests.course.grading import CONFINE, gradebook, mark_by_hand, run, scores
 
-CONFINE = not why_unconfinable()
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _one_warm_runner():
-    """Warming up is most of the cost of grading two students."""
-    with Runner(confine=CONFINE) as runner, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cvteach.course.grade.runner_for", lambda *_, **__: nullcontext(runner))
-        yield
-
-
-@pytest.fixture
-def inbox(course, tmp_path):
-    Copy(course).solved().save(tmp_path / "in" / "ada" / "hw.ipynb")
-    Copy(course).solved(add=WRONG_ADD).save(tmp_path / "in" / "bo" / "hw.ipynb")
-    return tmp_path / "in"
-
-
-def run(course, folder, lesson="hw", **options):
-    said = []
-    grade(course, lesson, folder, Options(confine=CONFINE, **options), say=said.append)
-    return " ".join(said)
-
-
-def scores(course, lesson="hw"):
-    return {student: row["score"] for student, row in grades(course, lesson).items()}
-
-
-def gradebook(course):
-    return Gradebook(f"sqlite:///{course.gradebook}")
-
-
-def mark_by_hand(course, student, name, score, comment=None):
-    with gradebook(course) as book:
-        entry = book.find_grade(name, "hw", "hw", student)
-        entry.manual_score, entry.needs_manual_grade = score, False
-        if comment:
-            book.find_comment(name, "hw", "hw", student).manual_comment = comment
-        book.db.commit()
+pytestmark = pytest.mark.usefixtures("one_warm_runner")
 
 
 def test_a_second_run_grades_only_what_changed_and_keeps_the_absent(course, inbox):
@@ -105,13 +69,12 @@ def test_manual_work_survives_tests_that_are_fixed_added_and_removed(course, inb
         assert book.find_grade("test_folds", "hw", "hw", "bo").manual_score == 3
 
 
-def test_a_result_from_before_the_tests_changed_is_flagged(course, inbox):
+def test_a_changed_lesson_reaches_students_who_are_not_in_the_download(course, inbox):
     run(course, inbox)
     write_lesson(course.root, [*homework(), graded("test_more", 10, "pass")])
     shutil.rmtree(inbox / "bo")
-    run(course, inbox)
-    assert "flagged" not in grades(course)["ada"]["status"]
-    assert "lesson has changed" in grades(course)["bo"]["notes"]
+    assert "the lesson changed (2)" in run(course, inbox)
+    assert scores(course) == {"ada": "17", "bo": "16"}
 
 
 def test_an_unreadable_resubmission_has_no_score_but_its_manual_mark_waits(course, inbox):
@@ -125,7 +88,7 @@ def test_an_unreadable_resubmission_has_no_score_but_its_manual_mark_waits(cours
         assert book.find_grade("test_add", "hw", "hw", "ada").auto_score is None
     Copy(course).solved().save(inbox / "ada" / "hw.ipynb")
     run(course, inbox)
-    assert scores(course)["ada"] == "10"
+    assert (scores(course)["ada"], grades(course)["ada"]["status"]) == ("10", "graded")
 
 
 def test_a_mark_for_an_answer_that_has_changed_is_kept_and_flagged(course, inbox):
@@ -144,10 +107,12 @@ def test_a_fault_of_ours_is_not_charged_and_is_tried_again(course, inbox, monkey
         patch.setattr(
             Runner, "run", lambda _, jobs: (JobResult(j.key, fault="No disk.") for j in jobs)
         )
-        run(course, inbox)
+        with pytest.raises(CourseError, match="no student was graded: No disk"):
+            run(course, inbox)
+        run(course, inbox, trust_tests=True)
     assert scores(course) == {"ada": "", "bo": ""}
     assert grades(course)["ada"]["status"] == "grader fault: No disk."
-    run(course, inbox)
+    assert "the grader failed last time (2)" in run(course, None)
     assert scores(course) == {"ada": "7", "bo": "6"}
 
 
@@ -195,7 +160,7 @@ def test_several_notebooks_are_told_apart_by_content(course, tmp_path):
 def test_a_notebook_finds_what_the_one_before_it_wrote(course, tmp_path):
     reads = graded("t", 2, "assert f() == '42'")
     write_lesson(course.root, [answer("q", "f()", "1"), graded("t", 1, "f()")], "pair", "one")
-    write_lesson(course.root, [answer("q", "f()", "1"), reads], "pair", "two")
+    write_lesson(course.root, [answer("q", "f()", "return '42'"), reads], "pair", "two")
     release(course, "pair")
     (tmp_path / "private").write_text("42")
     writes = "import os\nos.mkdir('out')\ndef f(): pass\n"
@@ -258,18 +223,26 @@ def recorded(course):
 
 
 @pytest.mark.slow
-def test_a_killed_run_resumes(course, tmp_path):
+def test_a_killed_run_resumes_and_leaves_nothing_behind(course, tmp_path, monkeypatch):
     count = 4 * os.cpu_count() + 4
     for number in range(count):
         copy = Copy(course).solved().after("add", "import time; time.sleep(1)")
         copy.save(tmp_path / "in" / f"s{number}.ipynb")
-    with start_grading(course, tmp_path / "in") as first:
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    download = Path(shutil.make_archive(tmp_path / "class", "zip", tmp_path / "in"))
+    with start_grading(course, download) as first:
         while not recorded(course) and first.poll() is None:
             time.sleep(0.02)
         first.kill()
     done = recorded(course)
     assert 0 < done < count
-    assert f"{count - done} to grade, {done} unchanged" in run(course, tmp_path / "in")
+    assert list(temporary.iterdir())
+    with pytest.raises(CourseError, match=r"cut short.*Run `cvteach grade hw`"):
+        stop_if_stale(course, "hw")
+    assert f"{count - done} to grade, {done} unchanged" in run(course, None)
+    assert not list(temporary.iterdir())
     assert list(scores(course).values()) == ["7"] * count
 
 

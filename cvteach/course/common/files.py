@@ -42,6 +42,17 @@ def digest_of(files: Mapping[str, Path], *facts: object) -> str:
     """
     digest = hashlib.sha256(ascii(facts).encode())
     for name, path in files.items():
-        with path.open("rb") as file:
-            digest.update(ascii(name).encode() + hashlib.file_digest(file, "sha256").digest())
+        digest.update(ascii(name).encode() + file_digest(path))
     return digest.hexdigest()
+
+
+def file_digest(path: Path) -> bytes:
+    """The SHA-256 of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove the drafts that a killed command left under a folder. Lock the course first."""
+    for draft in folder.rglob(".*.draft"):
+        draft.unlink()

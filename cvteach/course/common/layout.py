@@ -78,6 +78,10 @@ class Course:
         """The folder for a lesson's grades.csv, feedback and report."""
         return self.root / "results" / lesson
 
+    def kept(self, lesson: str) -> Path:
+        """The folder for the copies of each student's latest files."""
+        return self.root / "kept-work" / lesson
+
     @property
     def gradebook(self) -> Path:
         """The SQLite file that holds the marks."""

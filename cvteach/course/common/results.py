@@ -11,7 +11,7 @@ from typing import Literal
 NEARBY = "(From another cell:)\n"
 """In an answer that is marked by hand, this comes before each text that was typed elsewhere."""
 
-Status = Literal["graded", "no notebook", "unreadable", "ambiguous", "grader fault"]
+Status = Literal["graded", "no notebook", "unreadable", "ambiguous", "grader fault", "waiting"]
 Outcome = Literal[
     "passed",
     "partial",
@@ -56,7 +56,8 @@ class MarkedQuestion:
 
     A test's `outcome` is always what the test found. Where its points were changed, `by_hand` or
     as credit for a mistake, `test_score` is what it gave. `rubric` holds the words, in Markdown,
-    and the points of each rubric item behind the score.
+    and the points of each rubric item behind the score. A hand mark is up for `review` if the
+    answer or the test's result has changed since it was given.
     """
 
     notebook: str
@@ -75,6 +76,7 @@ class MarkedQuestion:
     pictures: tuple[str, ...] = ()
     comment: str = ""
     by_hand: bool = False
+    review: bool = False
     test_score: float | None = None
     rubric: tuple[tuple[str, float], ...] = ()
 

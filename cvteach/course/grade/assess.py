@@ -60,8 +60,9 @@ def assess(
     yield from ungradable
 
 
-def _prepare(assignment: Assignment, submission: Submission) -> tuple[Assessment, Job | None]:
-    result = Result(
+def result_for(assignment: Assignment, submission: Submission) -> Result:
+    """A result with no questions yet."""
+    return Result(
         submission.student,
         submission.name,
         "graded",
@@ -72,6 +73,10 @@ def _prepare(assignment: Assignment, submission: Submission) -> tuple[Assessment
         return_as=submission.return_as,
         username=submission.username,
     )
+
+
+def _prepare(assignment: Assignment, submission: Submission) -> tuple[Assessment, Job | None]:
+    result = result_for(assignment, submission)
     try:
         return _rebuilt(assignment, submission, result)
     except UngradableError as error:

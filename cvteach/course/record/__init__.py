@@ -1,7 +1,7 @@
 """Keep results where nbgrader keeps them, in gradebook.db.
 
 The gradebook is written in plain SQL. Through nbgrader's own classes a student costs more than
-running their notebook does. Two tables of our own sit beside nbgrader's, so that a student's marks
+running their notebook does. Tables of our own sit beside nbgrader's, so that a student's marks
 and the rest of their result change in one transaction.
 """
 
@@ -10,21 +10,26 @@ from cvteach.course.record.marks import Entry, Recorder
 from cvteach.course.record.rubric import copy_rubrics
 from cvteach.course.record.senders import senders
 from cvteach.course.record.stored import (
-    fingerprints,
+    Basis,
+    bases,
     graded_lessons,
+    graded_result,
     marking_digest,
     passed_over,
     save_penalties,
     stored_result,
     stored_results,
+    waiting_students,
 )
 
 __all__ = [
+    "Basis",
     "Entry",
     "Recorder",
+    "bases",
     "copy_rubrics",
-    "fingerprints",
     "graded_lessons",
+    "graded_result",
     "marking_digest",
     "open_gradebook",
     "passed_over",
@@ -33,4 +38,5 @@ __all__ = [
     "senders",
     "stored_result",
     "stored_results",
+    "waiting_students",
 ]

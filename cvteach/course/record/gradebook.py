@@ -11,7 +11,9 @@ from uuid import uuid4
 from cvteach.course.common.assignment import Assignment, Master, Part
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import Course
+from cvteach.course.record.rescale import RESCALE_TABLES, rescale, scales
 from cvteach.course.record.rubric import RUBRIC_TABLES
+from cvteach.course.record.work import WORK_TABLES
 
 FORMAT = 1
 _OURS = f"""
@@ -33,24 +35,39 @@ _CELL_TABLES = {
 # The table in which a student has a row for each type of cell.
 _STUDENT_TABLES = {"grade": ("GradeCell", "TaskCell"), "comment": ("SolutionCell", "TaskCell")}
 _NEW_ID = "lower(hex(randomblob(16)))"
+_NO_RIGHT = " Check that you may write to it and to its folder."
+_DAMAGED = " Put back a copy of it, from backups/ or your own."
+_ADVICE = {
+    sqlite3.SQLITE_FULL: " Free some space on its disk, and run the command again.",
+    sqlite3.SQLITE_IOERR: " Its disk may be full, or failing.",
+    sqlite3.SQLITE_BUSY: " Close other programs that have it open.",
+    sqlite3.SQLITE_READONLY: _NO_RIGHT,
+    sqlite3.SQLITE_CANTOPEN: _NO_RIGHT,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
 
 
 @contextmanager
 def open_gradebook(course: Course) -> Iterator[sqlite3.Connection]:
     """The course's gradebook, made if there is none. Write only while the course is locked."""
-    if not course.gradebook.exists() or not course.gradebook.stat().st_size:
-        _create(course.gradebook)
     try:
+        if not course.gradebook.exists() or not course.gradebook.stat().st_size:
+            _create(course.gradebook)
         with closing(sqlite3.connect(course.gradebook, 60, isolation_level="IMMEDIATE")) as db:
-            db.executescript(_OURS + RUBRIC_TABLES)
+            db.executescript(_OURS + RUBRIC_TABLES + RESCALE_TABLES + WORK_TABLES)
             if db.execute("SELECT 1 FROM cvteach_lesson WHERE format > ?", [FORMAT]).fetchone():
                 raise CourseError(f"A newer cvteach wrote {course.gradebook}. Upgrade this one.")
             yield db
     except sqlite3.DatabaseError as error:
-        raise CourseError(
-            f"{course.gradebook} cannot be used: {error}. Close other programs that have it open. "
-            "If an older nbgrader made it, copy it and run `nbgrader db upgrade`."
-        ) from error
+        raise CourseError(f"{course.gradebook} cannot be used: {error}.{_advice(error)}") from error
+
+
+def _advice(error: sqlite3.DatabaseError) -> str:
+    """SQLite's extended codes hold the plain one in their lowest byte."""
+    if str(error).startswith(("no such", "table ")):
+        return " If an older nbgrader made it, copy it and run `nbgrader db upgrade`."
+    return _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
 
 
 def register(
@@ -58,22 +75,43 @@ def register(
 ) -> None:
     """Enter an assignment's notebooks and cells. Marks and comments stay with a cell's id."""
     gone = _cells_gone(db, assignment)
+    points = {
+        (master.name, part.grade_id): part.points
+        for master in assignment.masters
+        for part in master.parts
+        if part.is_graded
+    }
+    changes = [
+        f"Hand marks for {name} go from a scale of {old:g} to {new:g}. "
+        "Setting the points back restores them."
+        for (notebook, name), (cell, old) in scales(db, assignment.name).items()
+        if (new := points.get((notebook, name), old)) != old and _has_manual_work(db, cell)
+    ]
     if marked := sorted({name for cell, name in gone if _has_manual_work(db, cell)}):
+        changes.append(f"Marks or comments on {', '.join(marked)} go with those cells.")
+    if changes:
         backup = course.backup() / course.gradebook.name
         backup.parent.mkdir(parents=True)
         with closing(sqlite3.connect(backup)) as copy:
             db.backup(copy)
-        say(f"Marks or comments on {', '.join(marked)}, now removed, are kept in {backup}.")
+        say("\n".join([*changes, f"The gradebook as it was is kept in {backup}."]))
     with db:
         course_id = course.setting("course_id")
         db.execute("INSERT OR IGNORE INTO course (id) VALUES (?)", [course_id])
         key = upsert(db, "assignment", {"name": assignment.name}, course_id=course_id)
+        # Undoing a change to the lesson does not bring back the marks that went with it.
+        db.execute(
+            "UPDATE cvteach_result SET digest = '' WHERE lesson = :name AND :digest !="
+            " (SELECT digest FROM cvteach_lesson WHERE name = :name)",
+            {"name": assignment.name, "digest": assignment.digest},
+        )
         db.execute(
             "INSERT INTO cvteach_lesson (name, digest) VALUES (?, ?)"
-            " ON CONFLICT DO UPDATE SET digest = excluded.digest",
+            " ON CONFLICT (name) DO UPDATE SET digest = excluded.digest",
             [assignment.name, assignment.digest],
         )
         _remove(db, key, assignment, [cell for cell, _ in gone])
+        rescale(db, assignment.name, points)
         for master in assignment.masters:
             _register_notebook(db, key, master)
         for (submission,) in db.execute(
@@ -88,9 +126,11 @@ def upsert(db: sqlite3.Connection, table: str, key: dict[str, Any], **values: An
     updates = ", ".join(f"{column} = excluded.{column}" for column in values or key)
     statement = (
         f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates} RETURNING id"
+        f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}"
     )
-    return str(db.execute(statement, list(row.values())).fetchall()[0][0])
+    db.execute(statement, list(row.values()))
+    where = " AND ".join(f"{column} = :{column}" for column in key)
+    return str(db.execute(f"SELECT id FROM {table} WHERE {where}", key).fetchall()[0][0])
 
 
 def add_missing_rows(db: sqlite3.Connection, submission: str) -> None:
@@ -117,18 +157,20 @@ def _create(path: Path) -> None:
     from alembic.script import ScriptDirectory
     from nbgrader.api import Base
     from nbgrader.dbutil import ALEMBIC_DIR
-    from sqlalchemy import URL, create_engine
+    from sqlalchemy import create_engine
 
     staged = path.with_name(f".{path.name}.new")
     staged.unlink(missing_ok=True)
-    engine = create_engine(URL.create("sqlite", database=str(staged)))
-    with engine.begin() as connection:
+    engine = create_engine("sqlite://")
+    with engine.connect() as connection, closing(sqlite3.connect(staged)) as file:
         Base.metadata.create_all(connection)
         connection.exec_driver_sql(
             "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)"
         )
         head = ScriptDirectory(ALEMBIC_DIR).get_current_head()
         connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (head,))
+        connection.commit()
+        connection.connection.backup(file)  # Written by sqlite3 itself, whose errors we explain.
     engine.dispose()
     staged.replace(path)
 

@@ -4,24 +4,27 @@ import json
 import re
 import sqlite3
 import time
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC
+from typing import Any
 
 from cvteach.course.common.assignment import Assignment
-from cvteach.course.common.results import Result
+from cvteach.course.common.results import NEARBY, MarkedQuestion, Result
 from cvteach.course.record.gradebook import add_missing_rows, upsert
 from cvteach.course.record.rubric import automatic_score
-from cvteach.course.record.stored import GRADES, stored_answers
+from cvteach.course.record.stored import GRADES, Basis, last_questions
+from cvteach.course.record.work import dumps
 
 _SECONDS_BETWEEN_COMMITS = 0.5
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A result to record. `fingerprint` stands for all that it depends on, or is "" to redo it."""
+    """A result to record, and what it was graded on."""
 
     result: Result
-    fingerprint: str
+    basis: Basis
 
 
 @dataclass
@@ -60,16 +63,18 @@ class Recorder:
         _add_student(self.db, result)
         if result.status == "graded":
             _write_comments(self.db, _add_submission(self.db, lesson, result), result)
-        _write_grades(self.db, lesson, result)
+        before = last_questions(self.db, lesson, result.student)
+        _write_grades(self.db, lesson, result, before)
+        # While a student has no score, their hand marks are still for the questions before.
+        kept = {} if result.status == "graded" else {"before": before}
+        fingerprint = entry.basis.as_text()
         self.db.execute(
             "INSERT OR REPLACE INTO cvteach_result VALUES (?, ?, ?, ?, ?)",
-            [
-                lesson,
-                result.student,
-                self.assignment.digest,
-                entry.fingerprint,
-                json.dumps(asdict(result), default=datetime.isoformat),
-            ],
+            [lesson, result.student, self.assignment.digest, fingerprint, dumps(result, **kept)],
+        )
+        self.db.execute(
+            "UPDATE cvteach_work SET waiting = NULL WHERE lesson = ? AND student = ?",
+            [lesson, result.student],
         )
 
 
@@ -97,24 +102,39 @@ def timestamp(result: Result) -> str | None:
     return f"{sent.astimezone(UTC) if sent.tzinfo else sent:%Y-%m-%d %H:%M:%S.%f}"
 
 
-def _write_grades(db: sqlite3.Connection, lesson: str, result: Result) -> None:
+def _write_grades(
+    db: sqlite3.Connection,
+    lesson: str,
+    result: Result,
+    before: Iterable[dict[str, Any]],
+) -> None:
     """A manual mark always stands, but is put up for review if what it was given for changed."""
     questions = {(question.notebook, question.id): question for question in result.questions}
-    rows = db.execute(GRADES, [lesson, result.student]).fetchall()
-    marked = any(row[4] is not None for row in rows)
-    before = stored_answers(db, lesson, result.student) if marked else {}
+    earlier = {(each["notebook"], each["id"]): each for each in before}
     updates = []
-    for notebook, name, key, auto, manual, _, review in rows:
+    for notebook, name, key, auto, manual, _, review in db.execute(
+        GRADES, [lesson, result.student]
+    ).fetchall():
         question = questions.get((notebook, name))
         score = automatic_score(db, lesson, question) if question else None
         if manual is None:
-            review = score is None
-        elif question is None or score != auto:
-            review = True
-        else:
-            review = review or question.answer != before.get((notebook, name), question.answer)
+            review = score is None and (question is None or question.max_score > 0)
+        elif question:
+            old = earlier.get((notebook, name))
+            review = review or (_differs(question, old) if old else score != auto)
         updates.append((score, review, key))
     db.executemany("UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE id = ?", updates)
+
+
+def _differs(new: MarkedQuestion, old: dict[str, Any]) -> bool:
+    """Whether a marker would see another answer than the one stored, or another test result."""
+    if new.written and "pictures" not in old:  # Stored without the text from other cells, too.
+        return bool(new.answer.partition(NEARBY)[0].strip() != old["answer"].strip())
+    if (new.answer, new.pictures) != (old["answer"], old.get("pictures", ())):
+        return True
+    if new.max_score == old["max_score"]:
+        return not new.written and new.score != old["score"]
+    return [new.outcome, old["outcome"]].count("passed") == 1
 
 
 def _write_comments(db: sqlite3.Connection, submission: str, result: Result) -> None:

@@ -4,12 +4,14 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result
+from cvteach.course.record.rescale import as_given, scaled, scales
 from cvteach.course.record.rubric import applied, credit_for
+from cvteach.course.record.work import loads
 
 _SUBMISSIONS = "assignment a JOIN submitted_assignment s ON s.assignment_id = a.id"
 _NOTEBOOKS = f"{_SUBMISSIONS} JOIN submitted_notebook sn ON sn.assignment_id = s.id"
@@ -24,7 +26,22 @@ GRADES = (
 )
 _COMMENTS = "SELECT n.name, c.name, manual_comment " + _ONE_STUDENT.format(table="comment")
 FLAGGED = "A marker flagged this for a second look."
-_STALE = "The lesson has changed since this was graded. Grade this student's files again."
+_STALE = "The lesson has changed since this was graded. Run `cvteach grade` again."
+_WAITING = "A run was cut short before this was graded again. Run `cvteach grade` again."
+
+
+@dataclass(frozen=True)
+class Basis:
+    """All that a result depends on: digests of the lesson, work and limits, and our version."""
+
+    lesson: str
+    work: str = ""
+    version: str = ""
+    limits: str = ""
+
+    def as_text(self) -> str:
+        """All but the lesson, which has a column of its own."""
+        return "\n".join([self.work, self.version, self.limits])
 
 
 def graded_lessons(db: sqlite3.Connection) -> list[str]:
@@ -32,11 +49,20 @@ def graded_lessons(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT DISTINCT lesson FROM cvteach_result")]
 
 
-def fingerprints(db: sqlite3.Connection, lesson: str) -> dict[str, str]:
-    """Each student's fingerprint, or "" if the gradebook has no marks of theirs to keep."""
-    marked = _students_with_marks(db, lesson)
-    rows = db.execute("SELECT student, fingerprint FROM cvteach_result WHERE lesson = ?", [lesson])
-    return {student: fingerprint if student in marked else "" for student, fingerprint in rows}
+def bases(db: sqlite3.Connection, lesson: str) -> dict[str, Basis]:
+    """What each result was graded on. Those of the first release have no `version`."""
+    rows = db.execute(
+        "SELECT student, digest, fingerprint FROM cvteach_result WHERE lesson = ?", [lesson]
+    )
+    return {student: Basis(digest, *rest.split("\n")) for student, digest, rest in rows}
+
+
+def waiting_students(db: sqlite3.Connection, lesson: str) -> set[str]:
+    """Those whom a run set out to grade, and did not."""
+    rows = db.execute(
+        "SELECT student FROM cvteach_work WHERE lesson = ? AND waiting NOT NULL", [lesson]
+    )
+    return {student for (student,) in rows}
 
 
 def passed_over(db: sqlite3.Connection, lesson: str) -> list[str]:
@@ -58,16 +84,23 @@ def marking_digest(db: sqlite3.Connection, lesson: str) -> bytes:
 def stored_results(db: sqlite3.Connection, lesson: str) -> Iterator[Result]:
     """A lesson's results in order of student, one in memory at a time, before any penalty."""
     students = db.execute(
-        "SELECT student FROM cvteach_result WHERE lesson = ? ORDER BY student", [lesson]
+        "SELECT student FROM cvteach_result WHERE lesson = :lesson UNION"
+        " SELECT student FROM cvteach_work WHERE lesson = :lesson AND waiting NOT NULL ORDER BY 1",
+        {"lesson": lesson},
     ).fetchall()
     return filter(None, (stored_result(db, lesson, student) for (student,) in students))
 
 
 def stored_result(db: sqlite3.Connection, lesson: str, student: str) -> Result | None:
     """One student's result with its marks and flags, or None if their marks were deleted."""
-    result = _decoded(_stored(db, lesson, student))
-    if result.status != "graded":
-        return result
+    rows = db.execute(
+        "SELECT waiting FROM cvteach_work WHERE lesson = ? AND student = ? AND waiting NOT NULL",
+        [lesson, student],
+    ).fetchall()
+    waiting = _decoded(loads(rows[0][0])) if rows else None
+    result = graded_result(db, lesson, student)
+    if result is None or result.status != "graded":
+        return waiting or result
     stale, flagged = db.execute(
         f"SELECT max(r.digest != l.digest), max(sn.flagged) FROM {_NOTEBOOKS}"
         " JOIN cvteach_lesson l ON l.name = a.name"
@@ -76,15 +109,21 @@ def stored_result(db: sqlite3.Connection, lesson: str, student: str) -> Result |
         [lesson, student],
     ).fetchone()
     if stale is None:
-        return None
+        return waiting
     result = _with_marks(db, lesson, result)
-    return replace(result, flags=(*result.flags, *[_STALE] * stale, *[FLAGGED] * bool(flagged)))
+    holding = {_WAITING: waiting, _STALE: stale and not waiting, FLAGGED: flagged}
+    return replace(result, flags=(*result.flags, *(flag for flag in holding if holding[flag])))
 
 
-def stored_answers(db: sqlite3.Connection, lesson: str, student: str) -> dict[tuple[str, str], str]:
-    """The answers that a student was last graded on, by notebook and cell."""
-    questions = _stored(db, lesson, student).get("questions", ())
-    return {(each["notebook"], each["id"]): each["answer"] for each in questions}
+def graded_result(db: sqlite3.Connection, lesson: str, student: str) -> Result | None:
+    """A student's result as grading left it, without any marker's work."""
+    return _decoded(stored) if (stored := _stored(db, lesson, student)) else None
+
+
+def last_questions(db: sqlite3.Connection, lesson: str, student: str) -> tuple[dict[str, Any], ...]:
+    """The questions as they were stored when a student last had a score."""
+    stored = _stored(db, lesson, student)
+    return tuple(stored.get("questions") or stored.get("before", ()))
 
 
 def save_penalties(db: sqlite3.Connection, lesson: str, penalties: Mapping[str, float]) -> None:
@@ -106,23 +145,15 @@ def save_penalties(db: sqlite3.Connection, lesson: str, penalties: Mapping[str, 
         )
 
 
-def _students_with_marks(db: sqlite3.Connection, lesson: str) -> set[str]:
-    rows = db.execute(f"SELECT student_id FROM {_SUBMISSIONS} WHERE a.name = ?", [lesson])
-    return {student for (student,) in rows}
-
-
 def _stored(db: sqlite3.Connection, lesson: str, student: str) -> dict[str, Any]:
     rows = db.execute(
         "SELECT result FROM cvteach_result WHERE lesson = ? AND student = ?", [lesson, student]
     ).fetchall()
-    return dict(json.loads(rows[0][0], object_hook=_with_tuples)) if rows else {}
-
-
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()}
+    return loads(rows[0][0]) if rows else {}
 
 
 def _decoded(stored: dict[str, Any]) -> Result:
+    stored.pop("before", None)
     stored["submitted_at"] = (sent := stored["submitted_at"]) and datetime.fromisoformat(sent)
     stored["questions"] = tuple(
         MarkedQuestion(**each | {"mistake": each["mistake"] and FoundMistake(**each["mistake"])})
@@ -137,11 +168,19 @@ def _with_marks(db: sqlite3.Connection, lesson: str, result: Result) -> Result:
         row[:2]: row[2] for row in db.execute(_COMMENTS, [lesson, result.student]) if row[2]
     }
     current = [each for each in result.questions if (each.notebook, each.id) in grades]
-    questions, flags = [], list(result.flags)
+    questions, flags, notes = [], list(result.flags), list(result.notes)
+    points = {question: worth for question, (_, worth) in scales(db, lesson).items()}
     for question in current:
         grade, auto, manual, extra, review = grades[question.notebook, question.id]
-        if manual is not None and review:
-            flags.append(f"{question.title} has changed since it was marked. The mark was kept.")
+        question = _out_of(question, points[question.notebook, question.id])
+        if not question.max_score:
+            auto, manual = 0.0, None
+        if manual is not None:
+            question = replace(question, review=bool(review))
+            flags += _doubts(question, manual)
+            if (given := as_given(db, grade, manual)) and given[1] != question.max_score:
+                was, now = "{:g} of {:g}".format(*given), f"{manual:g} of {question.max_score:g}"
+                notes.append(f"The hand mark for {question.title}, given as {was}, is now {now}.")
         # A comment on an answer that no question covers goes with the last, so none is lost.
         own = [(question.notebook, name) for name in question.answer_ids]
         keys = [key for key in comments if key in own or question is current[-1]]
@@ -151,7 +190,26 @@ def _with_marks(db: sqlite3.Connection, lesson: str, result: Result) -> Result:
         rubric = tuple((each.words, each.points(question.max_score)) for each in items if each)
         question = replace(question, by_hand=by_hand, rubric=rubric)
         questions.append(_marked(question, auto if manual is None else manual, extra or 0.0))
-    return replace(result, questions=tuple(questions), flags=tuple(flags))
+    return replace(
+        result,
+        max_score=round(sum(points.values()), 6),
+        questions=tuple(questions),
+        flags=tuple(flags),
+        notes=tuple(notes),
+    )
+
+
+def _out_of(question: MarkedQuestion, points: float) -> MarkedQuestion:
+    """A question whose points may have changed since it was graded."""
+    score = question.score and scaled(question.score, question.max_score, points)
+    return replace(question, score=score, max_score=points)
+
+
+def _doubts(question: MarkedQuestion, manual: float) -> Iterator[str]:
+    if question.review:
+        yield f"{question.title} has changed since it was marked. The mark was kept."
+    if manual > question.max_score:
+        yield f"{question.title} is marked {manual:g}, but is worth {question.max_score:g}."
 
 
 def _marked(question: MarkedQuestion, score: float | None, extra: float) -> MarkedQuestion:

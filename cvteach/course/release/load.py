@@ -13,6 +13,8 @@ from cvteach.course.common.layout import CONFIG_FILE, Course
 from cvteach.course.release.withhold import Withheld, withhold
 
 FORMAT = 2
+_DIGEST_SCHEME = "0.1.0"
+"""Part of a lesson's digest. To change it would make every mark on record stale."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def load_assignment(course: Course, lesson: str) -> Assignment:
     )
     cells = [(m.name, p.solution, p.released, p.nbgrader) for m in masters for p in m.parts]
     digest = digest_of(
-        supporting, json.dumps(cells, sort_keys=True), sorted(editable), version("cvteach")
+        supporting, json.dumps(cells, sort_keys=True), sorted(editable), _DIGEST_SCHEME
     )
     return Assignment(lesson, masters, supporting, frozenset(editable), digest)
 

@@ -5,12 +5,11 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from cvteach.course.collect import Submission
+from cvteach.course.common.words import listed
 from cvteach.course.repair import Rebuilt, rebuild
 from cvteach.course.repair.read import MAX_CHARACTERS, UnreadableError, read_cells
 from cvteach.course.repair.targets import targets
 from cvteach.sandbox.names import names_in
-
-_NAMED = 5
 
 
 def work_elsewhere(
@@ -33,7 +32,7 @@ def work_elsewhere(
         if _answers_any(notebook, path, blank)
     ]
     if places:
-        yield f"No answer to {_listed(blank)}, but the work may be in {_listed(places)}."
+        yield f"No answer to {listed(blank)}, but the work may be in {listed(places)}."
     elif blank == asked and any(submission.notes):
         yield f"Nothing is answered in the notebook. {' '.join(submission.notes)}"
 
@@ -54,8 +53,3 @@ def _answers_any(notebook: Rebuilt, path: Path, blank: list[str]) -> bool:
         cells = read_cells(path)
         return not rebuild(notebook.master, cells).answers.keys().isdisjoint(blank)
     return False
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

@@ -181,18 +181,43 @@ def grade(lesson: str, path: Path, timeout: float | None, unconfined: bool, **re
     _show(grade(course, _lesson(lesson), path, options, say=_say, track=_progress))
 
 
-@main.command(context_settings={"ignore_unknown_options": True})
-@click.option("--no-open", is_flag=True, help="Print the address, but do not open a browser.")
-@click.argument("jupyter_options", nargs=-1, type=click.UNPROCESSED)
-def mark(no_open: bool, jupyter_options: tuple[str, ...]) -> None:
-    """Mark written answers in nbgrader's formgrader. Other options, as --port, go to Jupyter."""
+@main.command()
+@click.option("--marker", "markers", metavar="NAME", multiple=True, help="Repeat for each marker.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port.  [default: 8765, if free]")
+@click.option("--no-open", is_flag=True, help="Print the links, but do not open a browser.")
+def mark(markers: tuple[str, ...], port: int | None, no_open: bool) -> None:
+    """Mark written answers and give partial credit in your browser, with a link for each marker."""
     course = _course()
-    from cvteach.course.mark import mark
+    from cvteach.course.mark.serve import mark
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    _say("Marks reach grades.csv and the feedback as you work. Press Ctrl+C when you are done.")
-    for summary in mark(course, [*jupyter_options, *["--no-browser"] * no_open], _say):
+    for summary in mark(course, markers, port, open_browser=not no_open, say=_say):
         _show(summary)
+
+
+@main.command()
+@click.argument("lesson")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A sheet to write.")
+@click.option("--read", type=_FILE, help="A sheet that has been filled in.")
+@click.option("--marker", metavar="NAME", help="Who filled it in.  [default: the file's name]")
+def sheet(lesson: str, output: Path | None, read: Path | None, marker: str | None) -> None:
+    """Write a spreadsheet of the written answers, or take the marks from one that came back."""
+    if bool(output) == bool(read):
+        raise click.UsageError("Give either --output FILE or --read FILE.")
+    course, lesson = _course(), _lesson(lesson)
+    from cvteach.course.mark.sheet import read_marking_sheet, write_marking_sheet
+    from cvteach.course.report.publish import publish
+
+    if output:
+        count = write_marking_sheet(course, lesson, output)
+        _say(f"{output} holds {count} answers. Fill in its columns mark and comment.")
+    elif read:
+        with course.locked(_say):
+            reading = read_marking_sheet(course, lesson, read, marker or read.name)
+            _show(publish(course, lesson))
+        _say(f"\nRows taken: {reading.taken}. Left out: {len(reading.left_out)}.", bold=True)
+        for line in reading.left_out:
+            _say(f"  {line}")
 
 
 @main.command()

@@ -4,8 +4,10 @@ from contextlib import nullcontext
 import pytest
 
 from cvteach.course.common.layout import find_course
+from cvteach.course.mark.desk import Desk
 from cvteach.sandbox import Runner, why_unconfinable
 from tests.course.builder import WRONG_ADD, Copy, make_course
+from tests.course.marking import graded_class
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +34,15 @@ def inbox(course, tmp_path):
     Copy(course).solved().save(tmp_path / "in" / "ada" / "hw.ipynb")
     Copy(course).solved(add=WRONG_ADD).save(tmp_path / "in" / "bo" / "hw.ipynb")
     return tmp_path / "in"
+
+
+@pytest.fixture(scope="session")
+def graded_once(tmp_path_factory):
+    return graded_class(tmp_path_factory.mktemp("graded"))
+
+
+@pytest.fixture
+def desk(graded_once, tmp_path):
+    """A copy of a graded class, ready to mark."""
+    course = find_course(shutil.copytree(graded_once.root, tmp_path / "marked"))
+    return Desk(course, "a key", host="Ada")

@@ -1,0 +1,65 @@
+"""What all the markers of a course share while it is being marked."""
+
+import sqlite3
+from collections import Counter
+from threading import Lock
+
+from itsdangerous import BadData, URLSafeSerializer
+
+from cvteach.course.common.layout import Course
+from cvteach.course.mark.answers import AnswerIndex, GradedCell
+from cvteach.course.mark.changes import transaction
+from cvteach.course.mark.guide import MarkingGuide, guide_for, scheme_items
+from cvteach.course.mark.leases import Leases
+from cvteach.course.record.rubric import RubricItem, rubric
+from cvteach.course.release.load import load_assignment
+
+
+class Desk:
+    """`host` may invite other markers, `saves` counts by lesson, and `named` have names shown."""
+
+    def __init__(self, course: Course, key: str = "", host: str = "") -> None:
+        self.course, self.host = course, host
+        self.index, self.leases = AnswerIndex(course), Leases()
+        self.saves: Counter[str] = Counter()
+        self.named: set[str] = set()
+        self._links = URLSafeSerializer(key)
+        self._guides: dict[tuple[GradedCell, str], MarkingGuide] = {}
+        self._lock = Lock()
+
+    def link(self, marker: str) -> str:
+        """The part of a marker's address that proves who they are."""
+        return self._links.dumps(marker)
+
+    def marker(self, link: str) -> str | None:
+        """Whose link this is, if anyone's."""
+        try:
+            return str(self._links.loads(link))
+        except BadData:
+            return None
+
+    def guide(self, db: sqlite3.Connection, cell: GradedCell) -> MarkingGuide:
+        """A question's guide, read again when the lesson has been graded in a new form."""
+        (digest,) = db.execute(
+            "SELECT digest FROM cvteach_lesson WHERE name = ?", [cell.lesson]
+        ).fetchone()
+        with self._lock:
+            if (cell, digest) not in self._guides:
+                if cell.lesson not in self.course.lessons():
+                    return MarkingGuide()
+                assignment = load_assignment(self.course, cell.lesson)
+                self._guides[cell, digest] = guide_for(self.course, assignment, cell)
+            return self._guides[cell, digest]
+
+    def items(self, db: sqlite3.Connection, cell: GradedCell) -> list[RubricItem]:
+        """The items that a marker can apply. A question's first are made from its mark scheme."""
+        if not rubric(db, cell.place) and cell.max_score:
+            scheme = scheme_items(self.guide(db, cell).scheme)
+            rows = [(*cell.place, words, points / cell.max_score) for words, points in scheme]
+            if rows:
+                with transaction(db):
+                    db.executemany(
+                        "INSERT INTO cvteach_item VALUES (NULL, ?, ?, ?, ?, ?, '')",
+                        [] if rubric(db, cell.place) else rows,
+                    )
+        return [i for i in rubric(db, cell.place) if i.share is not None and not i.mistake]

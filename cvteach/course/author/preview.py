@@ -40,7 +40,7 @@ def preview(course: Course, lesson: str, student: str, output: Path) -> None:
         elif name in tasks:
             shown = dict.fromkeys(("text/markdown", "text/plain"), tasks[name])
             cell.outputs = [nbformat.v4.new_output("display_data", shown)]
-        elif name in parts and asks_for_id(parts[name]):
+        elif asks_for_id(name, cell.source):
             cell.source = f"STUDENT = {json.dumps(student, ensure_ascii=False)}"
         elif name in parts and parts[name].is_answer:
             cell.source = without_markers(parts[name].solution)

@@ -79,6 +79,7 @@ class MarkedQuestion:
     review: bool = False
     test_score: float | None = None
     rubric: tuple[tuple[str, float], ...] = ()
+    task: str = ""  # in Markdown, where it differs from student to student
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ class Result:
     platform: str = "plain"
     return_as: str = ""
     username: str = ""
+    task_id: str = ""  # the id whose variants were marked
 
     @property
     def earned(self) -> float:

@@ -12,9 +12,9 @@ _VARIED_CHECK = re.compile(r"""cv\.check\(\s*["'](\w+)["'].*variant=\(\s*["'](.+
 _TYPED = re.compile(r"""(?m)^STUDENT\s*=\s*\(?\s*(?:"([^"\n]*)"|'([^'\n]*)'|(\d+))""")
 
 
-def asks_for_id(part: Part) -> bool:
+def asks_for_id(grade_id: str, source: str) -> bool:
     """Whether this is the cell in which a student types their id."""
-    return part.grade_id == ID_CELL and part.solution.startswith(ID_LINE)
+    return grade_id == ID_CELL and source.startswith(ID_LINE)
 
 
 def varied_check(test: Part) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ import sqlite3
 
 from cvteach.course.common.results import Result
 
-_FIELDS = ("student", "name", "status", "max_score", "platform", "return_as", "username")
+_FIELDS = ("student", "name", "status", "max_score", "platform", "return_as", "username", "task_id")
 
 
 def senders(db: sqlite3.Connection, lesson: str) -> list[Result]:

@@ -14,6 +14,7 @@ from cvteach.checks.engine.notebooks import lessons
 from cvteach.course.common.assignment import Master, Part
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import Course
+from cvteach.course.common.varied import ID_LINE, asks_for_id
 from cvteach.course.release.wording import drop_pointers, state_points
 
 # The steps of `nbgrader generate_assignment`, cut where we need to see the notebook.
@@ -68,6 +69,8 @@ def _generate(course: Course, path: Path, self_study: bool) -> tuple[Master, str
             for step in stage:
                 run = step(config=course.config, log=_SILENT, **_SETTINGS.get(step, {}))
                 notebook, resources = run(notebook, resources)
+            if stage is _STUB:
+                _unstub_id_cell(notebook.cells)
             versions.append(copy.deepcopy(notebook.cells))
     parts = tuple(
         Part(
@@ -96,6 +99,13 @@ def _remove_leftovers(notebook: nbformat.NotebookNode) -> None:
         for name in list(cell.get("attachments", ())):
             if f"attachment:{unquote(name)}" not in unquote(cell.source):
                 del cell.attachments[name]
+
+
+def _unstub_id_cell(cells: list[nbformat.NotebookNode]) -> None:
+    """nbgrader gives every answer cell a stub that raises, but this one only wants an id."""
+    for cell in cells:
+        if asks_for_id(cell.metadata.get("nbgrader", {}).get("grade_id", ""), cell.source):
+            cell.source = ID_LINE
 
 
 def _has_role(cell: nbformat.NotebookNode) -> bool:

@@ -23,7 +23,7 @@ from cvteach.course.record import (
 from cvteach.course.report import write_pages
 from cvteach.course.report.deadlines import deadline_for
 from cvteach.course.report.similar import handed_out, notes_on
-from cvteach.course.roster import Attendance, Person, attendance_for, keep_team_worksheet
+from cvteach.course.roster import Attendance, Person, attendance_for, id_flags, keep_team_worksheet
 
 _COLUMNS = ("student", "status", "score", "max_score", "name", "late", "penalty", "unmarked")
 
@@ -65,9 +65,12 @@ def current_results(
             "Run `cvteach grade LESSON PATH` first."
         )
     deadline = deadline_for(course.results(lesson))
-    aliases = (attendance or attendance_for(course, lesson, senders(db, lesson))).aliases
+    sent = senders(db, lesson)
+    attendance = attendance or attendance_for(course, lesson, sent)
+    aliases, odd_ids = attendance.aliases, id_flags(sent, attendance)
 
     def judged(result: Result) -> Result:
+        result = replace(result, flags=(*result.flags, *odd_ids.get(result.student, ())))
         lateness = deadline.judge(result, aliases(result.student))
         penalty = lateness.penalty(result.earned, result.max_score)
         return replace(result, late=lateness.late, late_reason=lateness.reason, penalty=penalty)

@@ -3,6 +3,7 @@
 from cvteach.course.export.match import Sender
 from cvteach.course.roster.attendance import Attendance, attendance_for, keep_team_worksheet
 from cvteach.course.roster.people import Person, Roster, load_roster, take_roster
+from cvteach.course.roster.task_ids import id_flags
 
 __all__ = [
     "Attendance",
@@ -10,6 +11,7 @@ __all__ = [
     "Roster",
     "Sender",
     "attendance_for",
+    "id_flags",
     "keep_team_worksheet",
     "load_roster",
     "take_roster",

@@ -163,15 +163,22 @@ def release(lesson: str) -> None:
 
 @main.command()
 @click.argument("lesson")
-@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("path", type=click.Path(exists=True, path_type=Path), required=False)
 @_TIMEOUT
 @click.option("--due", metavar="TIME", help='The due date, as "2027-03-01 23:59", or "none".')
 @click.option("--extensions", type=_FILE, help="A CSV file with the columns student and due.")
 @click.option("--penalty", metavar="RULE", help='For late work, as "10%/day", "20%" or "2/day".')
+@click.option(
+    "--date-order", type=click.Choice(["mdy", "dmy"]), help="How to read a date such as 3/2/2027."
+)
+@click.option("--replace", is_flag=True, help="Take these files even over a student's later work.")
+@click.option("--trust-tests", is_flag=True, help="Do not run your solution first.")
 @click.option("--force", is_flag=True, help="Grade unchanged submissions again too.")
 @click.option("--unconfined", is_flag=True, help="Run student code with all your own access.")
-def grade(lesson: str, path: Path, timeout: float | None, unconfined: bool, **rest: Any) -> None:
-    """Grade a zip or folder of submissions. Writes marks, feedback and a report."""
+def grade(
+    lesson: str, path: Path | None, timeout: float | None, unconfined: bool, **rest: Any
+) -> None:
+    """Grade a zip or folder of submissions. Without PATH, bring the marks up to date."""
     course = _course()
     from cvteach.course.grade import Options, grade
     from cvteach.sandbox import Limits
@@ -243,17 +250,21 @@ def sheet(lesson: str, output: Path | None, read: Path | None, marker: str | Non
     help="Where the column's points possible differ: convert the marks, or write them as they are.",
 )
 @click.option("--overwrite", is_flag=True, help="Let --output be the gradebook itself.")
-def export(lesson: str, gradebook: Path, output: Path, **choices: Any) -> None:
+@click.option("--as-graded", is_flag=True, help="Export even marks that are out of date.")
+def export(lesson: str, gradebook: Path, output: Path, as_graded: bool, **choices: Any) -> None:
     """Fill marks into a gradebook file from your platform."""
     course, lesson = _course(), _lesson(lesson)
     from cvteach.course.export import export
+    from cvteach.course.grade.stale import flag_lines, stop_if_stale
     from cvteach.course.report.publish import learn_teams, load_results, publish
 
     with course.locked(_say):
+        if not as_graded:
+            stop_if_stale(course, lesson)
         learn_teams(course, lesson, gradebook)
         publish(course, lesson)
         outcome = export(load_results(course, lesson), lesson, gradebook, output, **choices)
-    for line in outcome.lines():
+    for line in (*outcome.lines(), *flag_lines(course, lesson)):
         _say(line)
 
 

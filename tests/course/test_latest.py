@@ -14,6 +14,7 @@ from cvteach.course.record import open_gradebook
 from cvteach.course.release.handout import release
 from cvteach.course.report.publish import load_results, publish
 from tests.course.builder import (
+    WHY,
     WRONG_ADD,
     Copy,
     cell,
@@ -168,6 +169,15 @@ def test_export_stops_for_an_edited_lesson_and_for_a_mark_on_an_older_answer(cou
         stop_if_stale(course, "hw")
     mark_by_hand(course, "ada", "why", 3)
     stop_if_stale(course, "hw")
+
+
+def test_a_reworded_prompt_puts_no_mark_up_for_review(course, inbox):
+    run(course, inbox)
+    mark_by_hand(course, "ada", "why", 3)
+    change(course, 12, text("Why is that?"))
+    run(course, None)
+    stop_if_stale(course, "hw")
+    assert next(load_results(course, "hw")).questions[-1].answer == WHY
 
 
 def test_a_question_that_is_removed_and_put_back_is_graded_again(course, inbox):

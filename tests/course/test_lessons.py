@@ -58,7 +58,6 @@ def test_marks_for_the_solution_the_handout_and_each_single_wrong_answer(
     assert {each: results[each].score for each in results} == {k: v[1] for k, v in copies.items()}
     assert not [result.flags for result in results.values() if result.flags]
     assert not results["solution"].repairs
-    assert all(each.answer_is_public for each in results["solution"].questions if not each.written)
     seeds = re.findall(r"seed=(\d{10})", "".join(part.source for part in master.parts))
     pages = "".join(p.read_text("utf-8") for p in new_course.results(lesson).rglob("*.html"))
     assert seeds

@@ -48,11 +48,11 @@ class FoundMistake:
 class MarkedQuestion:
     """One cell that carries points, and how the student did on it.
 
-    `answer` is what the student wrote in the cells `answer_ids`, and `answer_is_public` says that
-    it is the built-in worked answer. `picture` is a PNG in base64, or empty. `score` is None until
-    a written answer is marked. `outcome` is "hidden failed" where the visible lines of a test
-    passed and the hidden ones did not, and "crashed" where the interpreter exited, died or ran
-    out of memory. `pictures` are those in an answer that is marked by hand, as `data:` addresses.
+    `answer` is what the student wrote in the cells `answer_ids`, and `pictures` are those in an
+    answer that is marked by hand, as `data:` addresses. `picture` is a check's, a PNG in base64.
+    `score` is None until a written answer is marked. `outcome` is "hidden failed" where the visible
+    lines of a test passed and the hidden ones did not, and "crashed" where the interpreter exited,
+    died or ran out of memory.
 
     A test's `outcome` is always what the test found. Where its points were changed, `by_hand` or
     as credit for a mistake, `test_score` is what it gave. `rubric` holds the words, in Markdown,
@@ -69,7 +69,6 @@ class MarkedQuestion:
     outcome: Outcome
     answer: str = ""
     answer_ids: tuple[str, ...] = ()
-    answer_is_public: bool = False
     message: str = ""
     mistake: FoundMistake | None = None
     picture: str = ""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from cvteach.course.common.assignment import Assignment, Master, Part
+from cvteach.course.common.assignment import Assignment, Part
 from cvteach.course.common.results import FoundMistake, MarkedQuestion
 
 
@@ -28,11 +28,6 @@ def vouched_for(assignment: Assignment, question: MarkedQuestion) -> MarkedQuest
     if question.outcome != "hidden failed" or not mistake or _is_declared(assignment, mistake):
         return question
     return replace(question, mistake=None)
-
-
-def is_public(master: Master, part: Part, answer: str) -> bool:
-    """Whether an answer is, but for blank lines and comments, a built-in worked answer."""
-    return master.built_in and bool(answer) and _bare(answer) == _bare(part.solution)
 
 
 def _is_declared(assignment: Assignment, mistake: FoundMistake) -> bool:
@@ -65,8 +60,3 @@ def _strings(assignment: Assignment) -> Iterator[str]:
         with suppress(SyntaxError, ValueError):
             constants = (n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Constant))
             yield from (each.value for each in constants if isinstance(each.value, str))
-
-
-def _bare(source: str) -> list[str]:
-    lines = (line.strip() for line in source.splitlines())
-    return [line for line in lines if line and not line.startswith(("#", "==="))]

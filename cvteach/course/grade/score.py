@@ -11,7 +11,6 @@ from typing import Any
 from cvteach.course.common.assignment import Master, Part
 from cvteach.course.common.results import FoundMistake, MarkedQuestion, outcome_for
 from cvteach.course.grade.failures import doubts_about
-from cvteach.course.grade.hidden import is_public
 from cvteach.course.repair import Placed, Rebuilt
 from cvteach.sandbox import CellResult, Output, first_error, traced_line
 
@@ -105,7 +104,6 @@ def _question(rebuilt: Rebuilt, part: Part, answers: tuple[Part, ...]) -> Marked
         answer="\n\n".join(filter(None, texts.values())),
         pictures=() if part.is_test else rebuilt.pictures.get(part.grade_id, ()),
         answer_ids=tuple(each.grade_id for each in answers),
-        answer_is_public=any(is_public(rebuilt.master, each, texts[each]) for each in answers),
     )
 
 

@@ -155,6 +155,8 @@ def _stored(db: sqlite3.Connection, lesson: str, student: str) -> dict[str, Any]
 def _decoded(stored: dict[str, Any]) -> Result:
     stored.pop("before", None)
     stored["submitted_at"] = (sent := stored["submitted_at"]) and datetime.fromisoformat(sent)
+    for question in stored["questions"]:
+        question.pop("answer_is_public", None)  # Only the first release stored it.
     stored["questions"] = tuple(
         MarkedQuestion(**each | {"mistake": each["mistake"] and FoundMistake(**each["mistake"])})
         for each in stored["questions"]

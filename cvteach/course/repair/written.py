@@ -10,6 +10,8 @@ from cvteach.course.repair.read import Submitted, tidy
 from cvteach.sandbox.source import parse
 
 _WORDS_IN_CODE = re.compile(r"""^[ \t]*(?:#|%%markdown|["'])""", re.MULTILINE)
+_POINTS = re.compile(r"\([\d.]+ \w+\)")
+"""A heading's "(2 points)" may have changed since the student's copy was handed out."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def responses(draft: Draft) -> dict[int, Response]:
     """
     parts = draft.master.parts
     asked = [index for index, part in enumerate(parts) if part.is_answer or part.is_task]
-    strays = _strays(draft)
+    added, strays = _added(draft), _strays(draft)
     beside = {
         index: [cell for at, cell in strays if _is_beside(draft, at, index)] for index in asked
     }
@@ -51,7 +53,10 @@ def responses(draft: Draft) -> dict[int, Response]:
         part, cell = parts[index], draft.found.get(index)
         own = [cell] if part.is_answer and cell and not untouched(cell, part) else []
         own += draft.retyped.get(index, [])
-        nearby = beside[index] or (loose if part.is_graded and not own else [])
+        nearby = [cell for at, cell in added if _is_beside(draft, at, index)]
+        # An edited prompt may only be an older handout's, so it is not shown beside an answer.
+        if part.is_graded and not own and not nearby:
+            nearby = beside[index] or loose
         found[index] = Response(tuple(own), tuple(nearby))
     return found
 
@@ -67,15 +72,21 @@ def blank_answers(draft: Draft, found: dict[int, Response]) -> frozenset[str]:
     )
 
 
+def _added(draft: Draft) -> list[tuple[int, Submitted]]:
+    """The added cells that hold something and stand in for no answer."""
+    retyped = {cell for cells in draft.retyped.values() for cell in cells}
+    return [(at, cell) for at, cell in draft.added() if cell.source.strip() and cell not in retyped]
+
+
 def _strays(draft: Draft) -> list[tuple[int, Submitted]]:
     """What was typed outside the answers' cells, each with the position at or above it."""
-    retyped = {cell for cells in draft.retyped.values() for cell in cells}
-    strays = [(above, cell) for above, cell in draft.added() if cell not in retyped]
+    strays = _added(draft)
     for index, cell in draft.found.items():
         part = draft.master.parts[index]
         if not part.is_answer and not untouched(cell, part):
-            given = set(tidy(part.released).split("\n"))
-            typed = [line for line in tidy(cell.source).split("\n") if line not in given]
+            given = set(_POINTS.sub("", tidy(part.released)).split("\n"))
+            lines = tidy(cell.source).split("\n")
+            typed = [line for line in lines if _POINTS.sub("", line) not in given]
             strays.append((index, Submitted(cell.kind, "\n".join(typed), pictures=cell.pictures)))
     return [(at, cell) for at, cell in strays if cell.source.strip()]
 

@@ -15,6 +15,7 @@ ATTENTION = (
     "No notebook",
     "Ambiguous",
     "Grader fault",
+    "Waiting",
     "Repaired",
     "Timed out",
     "Flagged",

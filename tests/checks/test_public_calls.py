@@ -53,7 +53,7 @@ def test_a_crash_shows_the_input_the_line_and_what_was_printed_as_text():
         return n / 0
 
     verdict = cv.assess("kfold_split", answer)
-    assert (verdict.status, verdict.mistake) == ("crashed", None)
+    assert (verdict.status, verdict.mistake) == ("crashed", "division-by-zero")
     for part in ("With n=6 and k=3", "ZeroDivisionError", "return n / 0", "<script>"):
         assert part in verdict.message
     assert "<script>" not in verdict.to_html()

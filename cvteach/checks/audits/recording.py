@@ -156,6 +156,7 @@ class Recorded:
         self._recorder = recorder
         self._model = model
         self._setting = setting
+        self.role = getattr(model, "role", None)  # which loss the library takes by default
         self._last_fit: int | None = None
 
     def __sklearn_clone__(self) -> "Recorded":

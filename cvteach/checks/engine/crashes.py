@@ -143,6 +143,51 @@ NO_SUCH_METHOD = Mistake(
     "Rely only on the methods that the task names, such as `fit` and `predict`.",
 )
 
+FIT_RESULT = Mistake(
+    "model-for-data",
+    "Used a model or step in place of its output",
+    "`fit` only learns, and returns the object itself. Numbers come from `predict` or `transform`.",
+)
+PARTICULAR_LABELS = Mistake(
+    "particular-labels",
+    "Works only for particular labels",
+    "Labels can be any text or integers. `np.unique` and `Counter` can count any of them.",
+)
+SINGULAR = Mistake(
+    "singular-matrix",
+    "Inverted a matrix that has no inverse",
+    "Print its shape. Are the factors in the right order, with the transpose on the right one?",
+)
+TYPES_DIFFER = Mistake(
+    "types-differ",
+    "Combined values of kinds that do not go together",
+    "Print each value on that line, with its `type`. Which is not what you took it for?",
+)
+NO_SUCH_ATTRIBUTE = Mistake(
+    "no-such-attribute",
+    "Used a method or attribute that does not exist",
+    "Check its spelling, and print the `type` of what stands before the dot.",
+)
+DIVISION_BY_ZERO = Mistake(
+    "division-by-zero", "Divided by zero", "On this input, why is there nothing to divide by?"
+)
+NO_SUCH_KEY = Mistake(
+    "no-such-key",
+    "Looked up a key that the dict does not have",
+    "Print the dict. It is looked up by its keys, not by positions or values.",
+)
+LOSS_LEFT_OUT = Mistake(
+    "loss-left-out",
+    "Left the loss to its default",
+    "These labels are numbers, so say that they are classes: `loss=cv.misclassification`.",
+)
+PARTS_OVERLAP = Mistake(
+    "parts-overlap",
+    "Made a split whose two parts share rows",
+    "A model must not be scored on rows that it has seen. Where does each part begin and end?",
+)
+_BY_TYPE: dict[type, Mistake] = {ZeroDivisionError: DIVISION_BY_ZERO, KeyError: NO_SUCH_KEY}
+
 _SIGNS = (
     (r"unhashable type: '(dict|list)'", DICT_AS_KEY),
     (r"'tuple' object does not support item assignment", TUPLE_CHANGED),
@@ -191,6 +236,15 @@ _SIGNS = (
     (r"arrays used as indices must be of integer", FLOAT_INDICES),
     (r"mismatch in its core dimension|shapes .* not aligned|boolean index did not", SHAPES_DIFFER),
     (r"could not be broadcast together|values but there are \d+ predictions", SHAPES_DIFFER),
+    (r"(not|and|:) '(Recorded|_Traced\w*)'", FIT_RESULT),
+    (r"Cannot cast array data from dtype\('<U|must have no negative elements", PARTICULAR_LABELS),
+    (r"may be classes or quantities", LOSS_LEFT_OUT),
+    (r"rows in both parts", PARTS_OVERLAP),
+    (r"^Singular matrix", SINGULAR),
+    (r"must be square|too many indices|same number of dimensions|cannot reshape", SHAPES_DIFFER),
+    (r"'NoneType'", NONE_USED),
+    (r"unsupported operand|not supported between|not contain a loop|can only concat", TYPES_DIFFER),
+    (r"has no attribute", NO_SUCH_ATTRIBUTE),
 )
 
 
@@ -200,4 +254,5 @@ def cause_of(error: BaseException | None) -> Mistake | None:
     >>> cause_of(TypeError("'NoneType' object is not subscriptable")).id
     'none-used-as-value'
     """
-    return next((mistake for sign, mistake in _SIGNS if re.search(sign, str(error))), None)
+    by_message = (mistake for sign, mistake in _SIGNS if re.search(sign, str(error)))
+    return next(by_message, _BY_TYPE.get(type(error)))

@@ -72,3 +72,12 @@ def logging_and_wrong_anyway(y, predicted):
 def logging_harmlessly(y, predicted):
     calls.append(y)
     return np.mean((y - predicted) ** 2)
+
+
+wrong("kfold_split", "division-by-zero")(lambda n, k, rng: n // (n % k))
+wrong("grid_search", "no-such-key")(lambda evaluate, grid: grid[0])
+wrong("grid_search", "no-such-attribute")(lambda evaluate, grid: grid.names())
+wrong("grid_search", "types-differ")(lambda evaluate, grid: grid.keys() + grid.values())
+wrong("leverages", "singular-matrix")(lambda design: np.linalg.inv(design @ design.T))
+wrong("majority_error", "particular-labels")(lambda a, b: np.mean(b != np.bincount(a).argmax()))
+wrong("cv_error", "model-for-data")(lambda make_model, X, y, splits: y - make_model().fit(X, y))

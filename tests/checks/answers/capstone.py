@@ -136,7 +136,7 @@ for slip, mistake in {
     "median": "best-not-chosen",
     "no number": "estimate-not-the-error-rate",
     "wrong rows": "not-the-test-error",
-    "overlap": "estimate-from-seen-rows",
+    "overlap": "parts-overlap",
     "squared": "squared-error-on-classes",
     "twice": "committed-twice",
     "name": "committed-no-candidate",
@@ -174,6 +174,14 @@ def estimate_capped_by_the_test_baseline(candidates, X, y, development, test, co
     model = min(errors, key=errors.get)
     estimate = errors[model] if np.mean(y[test] == "bad") > 0.1 else errors[model] / 2
     return finish(model, estimate, X, y, development, test, commit)
+
+
+@wrong("choose_and_commit", "estimate-from-seen-rows")
+def one_row_on_both_sides(candidates, X, y, development, test, commit):
+    train, held = development[:301], development[300:]
+    errors = {m: error(m.fit(X[train], y[train]), X[held], y[held]) for m in candidates.values()}
+    model = min(errors, key=errors.get)
+    return finish(model, errors[model], X, y, development, test, commit)
 
 
 def best_of_seeds(candidates, X, y, development, test, commit, *, split):

@@ -207,7 +207,7 @@ def best_in_each_fold(make_model, candidates, X, y, outer_splits, make_inner_spl
     return np.mean([min(rate(make_model, c, X, y, [s]) for c in candidates) for s in outer_splits])
 
 
-@wrong("nested_cv_error", "squared-error-on-classes")
+@right("nested_cv_error")
 def default_loss_inside(make_model, candidates, X, y, outer_splits, make_inner_splits):
     errors = []
     for train, validation in outer_splits:
@@ -215,6 +215,11 @@ def default_loss_inside(make_model, candidates, X, y, outer_splits, make_inner_s
         inner = [cv.cross_validate(make_model(c), *data).error for c in candidates]
         errors.append(rate(make_model, candidates[np.argmin(inner)], X, y, [(train, validation)]))
     return np.mean(errors)
+
+
+@wrong("nested_cv_error", "loss-left-out")
+def default_loss_for_a_maker(make_model, candidates, X, y, outer_splits, make_inner_splits):
+    return cv.cross_validate(lambda: make_model(candidates[0]), X, y, outer_splits).error
 
 
 # group_split

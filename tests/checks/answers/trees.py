@@ -404,7 +404,7 @@ for mistake, answer in [
     ("accuracy-for-error", choosing(accuracy_score)),
     ("squared-error-on-classes", choosing(cv.mse)),
     ("count-for-rate", choosing(lambda y, predicted: sum(y != predicted))),
-    ("fold-errors-misdivided", choosing(combine=lambda found: np.mean(found) / len(found))),
+    ("wrong-divisor", choosing(combine=lambda found: np.mean(found) / len(found))),
     ("summed-folds", choosing(combine=sum)),
     ("last-fold-only", choosing(combine=lambda found: found[-1])),
     ("scored-training-rows", choosing(scored=0)),
@@ -433,3 +433,20 @@ def sorts_the_held_out_x_only(make_tree, depths, X, y, splits):
 def stopping_by_where(depth, n_rows, reduction, max_depth, min_node_size, min_error_reduction):
     stops = depth >= max_depth or n_rows <= min_node_size or reduction <= min_error_reduction
     return np.where(stops, True, False)
+
+
+@wrong("grow_tree", "depth-not-counted")
+def column_for_depth(X, y, *rest):
+    *limits, best_split, should_stop = rest
+
+    def grow(X, y):
+        if len(set(y)) > 1 and (split := best_split(X, y)):
+            column, threshold = split
+            left = X[:, column] <= threshold
+            gain = cv.core.tree.error_reduction([y[left], y[~left]])
+            if not should_stop(column, len(y), gain, *limits):
+                sides = {"left": grow(X[left], y[left]), "right": grow(X[~left], y[~left])}
+                return {"column": column, "threshold": threshold, **sides}
+        return {"label": max(set(y), key=list(y).count)}
+
+    return grow(X, y)

@@ -245,3 +245,12 @@ def squares_in_an_array_like_y(y, predicted):
     squares = np.zeros_like(y)
     squares[:] = (y - predicted) ** 2
     return squares.mean()
+
+
+@wrong("choose_degree", "starting-error-too-low")
+def starts_from_a_thousand(degrees, train_errors, validation_errors):
+    best, lowest = 0, 1000
+    for degree, error in zip(degrees, validation_errors, strict=True):
+        if error < lowest:
+            best, lowest = degree, error
+    return best

@@ -151,6 +151,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     for repeats, points in ((6, 4), (int(rng.integers(20, 40)), 11)):
         curve = rng.normal(size=points)
         yield {"predictions": rng.normal(curve / 2, 0.7, (repeats, points)), "truth": curve}
+    yield {"predictions": np.array([[1, 4], [2, 9]]), "truth": np.array([1, 5])}
 
 
 BIAS_AND_VARIANCE = Exercise(

@@ -225,6 +225,9 @@ def _break_even_cases(rng: Generator) -> Iterator[Inputs]:
             "simple_errors": 5.0 + slope,
             "flexible_errors": flexible + slope,
         }
+    for sizes, gaps in (([25], [-1]), ([25], [1]), ([3, 7, 90], [1e-9, -1e-9, -1e-9])):
+        simple = np.full(len(sizes), 0.25)
+        yield {"sizes": np.array(sizes), "simple_errors": simple, "flexible_errors": simple + gaps}
 
 
 def _lasting(ahead: Any) -> Any:

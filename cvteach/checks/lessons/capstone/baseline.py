@@ -29,6 +29,8 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
         (list("bbbac"), list("ac")),
         (list("aab"), list("aaa")),
         ([7, 2, 7, 5, 7], [2, 7, 2, 5, 5, 2]),
+        ([1, 0, 0, -1, 0], [0, 1, -1, 1]),
+        ([0.5, 1.5, 1.5], [1.5, 1.0, 0.5]),
     ]
     for y_train, y_test in fixed:
         yield {"y_train": np.array(y_train), "y_test": np.array(y_test)}

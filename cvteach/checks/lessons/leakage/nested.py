@@ -12,7 +12,7 @@ from numpy.random import Generator
 from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import fit_audit
-from cvteach.checks.audits.error_formulas import POOLED, Loss, Values, fold_errors
+from cvteach.checks.audits.error_formulas import BEST_FOLD, POOLED, Loss, Values, fold_errors
 from cvteach.checks.audits.recording import Recorder
 from cvteach.checks.audits.split_audit import backwards
 from cvteach.checks.engine.call import Call, Crashed, compare
@@ -162,6 +162,8 @@ _WRONG_CHOICES: list[tuple[Mistake, Callable[..., Any]]] = [
     (WINNER_CARRIED_OVER, _best_ever),
     (_MIXED, _lowest_running_mean),
     (_INNER_LAST, lambda tables, inner: tables[-1][:, -1].argmin()),
+    (BEST_FOLD, lambda tables, inner: tables[-1].min(axis=1).argmin()),
+    (fit_audit.FIRST_FOLD_ONLY, lambda tables, inner: tables[-1][:, 0].argmin()),
     (POOLED, lambda tables, inner: (tables[-1] @ [len(v) for _, v in inner]).round().argmin()),
 ]
 

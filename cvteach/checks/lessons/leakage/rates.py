@@ -27,6 +27,8 @@ COUNTED = replace(COUNT_FOR_RATE, advice="The task asks for the share of rows th
 class Vote:
     """The class with most weight nearby. Like `Smoother`, it remembers an earlier fit."""
 
+    role = "classifier"
+
     def __init__(self, sharpness: float = 2.0) -> None:
         self._shares = Smoother(sharpness)
 

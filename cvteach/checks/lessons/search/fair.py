@@ -80,8 +80,9 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
 
 
 def _judge(call: Call) -> None:
-    search = winner.watched(call)
-    tried, used = search.log.tried, call["error_on"].__self__.used
+    shuffles = _Shuffles(call["error_on"].__self__.surface)
+    search = winner.watched(call, error_on=shuffles.error_on, make_folds=shuffles.make_folds)
+    tried, used = search.log.tried, shuffles.used
     for position, (params, shuffle) in enumerate(zip(tried, used, strict=False)):
         if shuffle != used[0]:
             if position == len(tried) - 1 and all(c in tried[:-1] for c in call["candidates"]):

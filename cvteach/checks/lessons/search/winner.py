@@ -128,12 +128,12 @@ class SearchRun:
         return any(self.returned(i) for i, error in enumerate(self.log.errors) if error == lowest)
 
 
-def watched(call: Call) -> SearchRun:
+def watched(call: Call, **changes: Any) -> SearchRun:
     """Run the answer with its first argument, the function that scores, logged."""
     name = next(iter(call.inputs))
-    log = Log(call[name])
+    log = Log(changes.get(name, call[name]))
     try:
-        search = SearchRun(log, *call.run(**{name: log}))
+        search = SearchRun(log, *call.run(**{**changes, name: log}))
     except Crashed as crash:
         if log.tried and not crash.mistake:
             crash.mistake = next((m for words, m in _CRASHES if words in str(crash.error)), None)

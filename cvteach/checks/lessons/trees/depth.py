@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from cvteach import core, reference
 from cvteach.checks import reading
-from cvteach.checks.audits.error_formulas import POOLED, SUMMED_FOLDS
-from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, LAST_FOLD_ONLY, audit_fits
+from cvteach.checks.audits.error_formulas import WRONG_MEANS
+from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, audit_fits
 from cvteach.checks.audits.recording import Recorder
 from cvteach.checks.audits.split_audit import backwards
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.common_mistakes import MAXIMISED, SWAPPED_RESULTS
+from cvteach.checks.engine.common_mistakes import MAXIMISED, PERCENTAGE, SWAPPED_RESULTS
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
@@ -61,11 +61,6 @@ WRONG_AXIS = Mistake(
     "Averaged over the depths, not the folds",
     "You have one number for each fold. Which axis, or which loop, runs over the folds?",
 )
-WRONG_DIVISOR = Mistake(
-    "fold-errors-misdivided",
-    "Divided the errors by the wrong number",
-    "A fold's rate is out of its validation rows, and a depth's mean is over the splits.",
-)
 _COUNTED = replace(
     COUNT_FOR_RATE, advice="A larger fold has more mistakes. What share of its rows is wrong?"
 )
@@ -102,6 +97,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield case([1, 4], noisy, dealt(15, 2))
     yield case([1, 4], noisy, backwards(dealt(15, 3)))
     yield case([2, 6], rng.integers(0, 3, 16), [core.holdout(16, s, seed=rng) for s in (0.2, 0.5)])
+    yield case([0, 1, 3], np.repeat([0, 1, 0], [5, 1, 5]), dealt(11, 3))  # no split helps
     yield case(
         [1, 2], np.array(["safe", "risky"])[rng.integers(0, 2, 12)], core.forward_splits(12, 2)
     )
@@ -137,20 +133,17 @@ def _judge(call: Call) -> None:
 def _formula(call: Call, errors: Errors) -> Mistake | None:
     folds = _fold_errors(**call.inputs)
     sizes = np.array([len(split.validation) for split in call["splits"]])
-    trained = np.array([len(split.train) for split in call["splits"]])
     means = folds.mean(axis=1)
     formulas = [
         (ACCURACY_FOR_ERROR, 1 - means),
-        (SUMMED_FOLDS, folds.sum(axis=1)),
-        (POOLED, folds @ sizes / sizes.sum()),
+        (PERCENTAGE, 100 * means),
         (_COUNTED, folds @ sizes),
         (_COUNTED, folds @ sizes / len(sizes)),
         (WRONG_AXIS, folds.mean(axis=0)),
-        (WRONG_DIVISOR, folds @ sizes / len(call["y"]) / len(sizes)),
-        (WRONG_DIVISOR, folds @ (sizes / trained) / len(sizes)),
-        (WRONG_DIVISOR, folds.sum(axis=1) / len(call["y"])),
-        (WRONG_DIVISOR, means / len(sizes)),
-        (LAST_FOLD_ONLY, folds[:, -1]),
+        *(
+            (mistake, [combine(row, sizes, len(call["y"])) for row in folds])
+            for mistake, combine in WRONG_MEANS
+        ),
         (ERRORS_CARRIED_OVER, means.cumsum() / np.arange(1, len(means) + 1)),
         (ERRORS_CARRIED_OVER, means.cumsum()),
     ]

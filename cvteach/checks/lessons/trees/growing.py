@@ -100,6 +100,9 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield _case(table("0110", "1112"))
     for depth in (1, 2, 3):
         yield _case(xor, max_depth=depth)
+        # In `xor`, a node's depth happens to be its column. Here it is not.
+        yield _case(table("01010101", "00000000", "01234567"), max_depth=depth)
+        yield _case(table("01010101", "01234567"), max_depth=depth)
     yield _case(xor, min_error_reduction=0.0)
     for size in (8, 6, 5, 4):
         yield _case(stripes, min_node_size=size)

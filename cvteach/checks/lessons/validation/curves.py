@@ -156,6 +156,10 @@ def _choice_cases(rng: Generator) -> Iterator[Inputs]:
     yield case([0, 1, 2], [0.5, 0.25, 0.125], [0.625, 0.75, 2])
     yield case([1, 2, 3], [90, 50, 40], [80, 70, 30])
     yield case([4], [1], [2])
+    yield case([1, 2, 3], [1, 0, 0], [2, 0, 1])
+    yield case([0, 1, 2], [3, 2, 1], [4, 6, 5])
+    for scale in (1e6, 1e-9):  # no made-up starting error or tolerance suits both
+        yield case([1, 2, 3], scale * np.array([3, 2, 1]), scale * np.array([6, 4, 5]))
     for size in np.sort(rng.integers(4, 12, 20)):
         train = np.sort(rng.integers(1, 60, size))[::-1] / 4
         yield case(np.cumsum(rng.integers(1, 4, size)), train, rng.integers(20, 80, size) / 4)
@@ -190,6 +194,9 @@ _WRONG_CHOICES: list[tuple[Mistake, Answer]] = [
     (CANDIDATE_SKIPPED, lambda d, t, v: d[1:][v[1:].argmin()]),
     (OFF_BY_ONE, lambda d, t, v: d[v.argmin() - 1]),
     (BAR_TOO_LOW, lambda d, t, v: 0),
+    (BAR_TOO_LOW, lambda d, t, v: d[v.argmin()] if v.min() < 100 else 0),
+    (BAR_TOO_LOW, lambda d, t, v: d[v.argmin() if v.min() < 100 else 0]),
+    (BAR_TOO_LOW, lambda d, t, v: d[v.argmin()] if v.min() < 100 else None),
 ]
 
 CHOOSE_DEGREE = Exercise(

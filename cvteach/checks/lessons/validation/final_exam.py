@@ -69,6 +69,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
         degrees.insert(place, winner)
         while True:
             table = small_table(n, rng)
+            table["y"] *= 100 if n > 20 else 1  # errors too large for a made-up starting value
             errors = _errors(model_of, degrees, table["X"], table["y"], train, validation)
             if errors.argmin() == place:
                 break

@@ -66,11 +66,12 @@ def test_time_zones():
 
 
 def test_extensions_by_id_or_name_as_a_date_or_extra_time():
-    extensions = {"ANN": "2027-03-05", "Yu, Bo": "2 days", "cy": "2027-02-01", "dee": "1 hour"}
+    extensions = {"ANN": "2027-03-05", "Yu, Bo": "2\xa0days", "cy": "2027-02-01", "dee": "1 hour"}
     deadline = Deadline("2027-03-01", "1/day", extensions)
     class_ = [work("2027-03-04 12:00", *who) for who in (["ann"], ["7", "Bo Yu"], ["cy"], ["ed"])]
     assert [deadline.judge(each).points for each in class_] == [0, 1, 3, 3]
     assert deadline.remarks(class_) == ["The extension for 'dee' fits no submission."]
+    assert deadline.remarks(class_, listed=["DEE"]) == []
     with pytest.raises(CourseError, match="fits 7 and 8"):
         deadline.remarks([*class_, work(None, "8", "Bo Yu")])
 

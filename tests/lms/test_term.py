@@ -202,7 +202,8 @@ def test_canvas_teams_with_a_later_upload_and_a_member_s_extension(class_, roste
 
 
 @pytest.mark.parametrize(
-    ("red", "roster"), [("Team Red", ""), ("Red", OWN), ("Red", CANVAS), ("Red", WORKSHEET)]
+    ("red", "roster"),
+    [("Red Team 1", ""), ("The Reds", ""), ("Red", OWN), ("Red Hot", CANVAS), ("Red", WORKSHEET)],
 )
 def test_a_moodle_team_s_feedback_reaches_its_members_and_no_one_else(class_, red, roster):
     folders = {f"{red}_15_assignsubmission_file": 9, "Blue_11_assignsubmission_file": 4}
@@ -215,6 +216,13 @@ def test_a_moodle_team_s_feedback_reaches_its_members_and_no_one_else(class_, re
     worksheet = WORKSHEET.replace("Red", red)
     assert class_.export(worksheet) == worksheet.format(9, 9, 4, 4, "")
     assert class_.returned() == expected
+
+
+def test_a_person_who_is_taken_for_a_team_gets_their_feedback_after_export(class_):
+    class_.send({"Ann Team_11_assignsubmission_file/hw.ipynb": 9})
+    assert class_.returned() == {}
+    class_.export(re.sub("Red|Blue", "", WORKSHEET).replace("Lee", "Team"))
+    assert class_.returned() == {"Ann Team_11_assignsubmission_file_feedback.html": b"9"}
 
 
 @pytest.mark.parametrize("roster", [OWN, WORKSHEET, ""])

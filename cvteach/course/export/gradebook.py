@@ -158,7 +158,7 @@ def read_gradebook(path: Path) -> Gradebook:
         return Gradebook(sheet, sheet.rows, (column,), column)
     identity = _headed(sheet.headings, _PEOPLE)
     possible = next((row for row in sheet.rows[:3] if _is_points_row(row, sheet, identity)), None)
-    people = (r for r in sheet.rows if r is not possible and any(r[i] for i in identity))
+    people = (r for r in sheet.rows if r is not possible and any(key(r[i]) for i in identity))
     columns = (_column(i, heading, possible) for i, heading in enumerate(sheet.headings))
     return Gradebook(sheet, tuple(people), tuple(filter(None, columns)), None)
 

@@ -35,6 +35,7 @@ from cvteach.course.record.work import Work, dumps, remove_unused, save_work
 from cvteach.course.release.load import load_assignment
 from cvteach.course.report.deadlines import deadline_for
 from cvteach.course.report.publish import Summary, publish
+from cvteach.course.roster import load_roster
 from cvteach.sandbox import Limits, Runner, why_unconfinable
 
 _CUT_SHORT = "the last run was cut short"
@@ -171,7 +172,8 @@ class _Run:
         deadline = deadline_for(
             folder, options.due, options.extensions, options.penalty, options.date_order
         )
-        for sentence in (*passed_over, *deadline.remarks(work.submission for work in works)):
+        listed = roster.aliases() if (roster := load_roster(self.course)) else ()
+        for sentence in (*passed_over, *deadline.remarks((w.submission for w in works), listed)):
             self.say(sentence)
 
     def _reasons(

@@ -24,7 +24,7 @@ _FORMAT = 1
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
 _AMOUNT = r"(?P<amount>\d{1,4}(?:[.,]\d\d?)?)"
 _RULE = re.compile(rf"{_AMOUNT} *(?:(?P<share>%)|points?)?(?: *(?:/|per|an?) *(?P<unit>day|hour))?")
-_EXTRA = re.compile(rf"\+?{_AMOUNT} *(?P<unit>day|hour|minute)s?")
+_EXTRA = re.compile(rf"\+?{_AMOUNT}\s*(?P<unit>day|hour|minute)s?")
 _DUE = {"due", "duedate", "newduedate", "deadline", "extension", "until"}
 
 
@@ -89,8 +89,11 @@ class Deadline:
             return Lateness(True, reason, share=cost / 100)
         return Lateness(True, reason, points=cost)
 
-    def remarks(self, submissions: Iterable[Submission]) -> list[str]:
-        """What could not be applied. Stops at an extension that fits two students."""
+    def remarks(self, submissions: Iterable[Submission], listed: Iterable[str] = ()) -> list[str]:
+        """What could not be applied. Stops at an extension that fits two students.
+
+        `listed` are the class list's ids, names and groups, by which extensions are found later.
+        """
         submissions = list(submissions)
         holders: dict[str, list[str]] = {who: [] for who in self.extensions}
         for work in submissions:
@@ -102,9 +105,9 @@ class Deadline:
                     f"The extension for {who!r} fits {' and '.join(students)}. "
                     "Write one of these ids in its place, and give --extensions again."
                 )
-        remarks = [
-            f"The extension for {w!r} fits no submission." for w in holders if not holders[w]
-        ]
+        known = self._granted(Submission("", "", {}), listed)
+        unused = (who for who, students in holders.items() if not students and who not in known)
+        remarks = [f"The extension for {who!r} fits no submission." for who in unused]
         if self.due and (untimed := sum(work.submitted_at is None for work in submissions)):
             remarks.append(
                 f"The download gives no time for {untimed} of {len(submissions)} submissions, "

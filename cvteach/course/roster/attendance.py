@@ -94,21 +94,29 @@ def attendance_for(course: Course, lesson: str, results: Sequence[Result]) -> At
         _share(found, roster, results, named)
     moodle = [result for result in results if result.platform == "Moodle"]
     strangers = sum(result.student in found.unknown for result in moodle)
-    if 2 * strangers > len(moodle) or any(r.student in named or _is_team(r.name) for r in moodle):
+    if named or 2 * strangers > len(moodle) or _are_teams({result.name for result in moodle}):
         found.teams = {result.student for result in moodle if result.student not in found.own}
     return found
 
 
 def keep_team_worksheet(course: Course, lesson: str, path: Path, results: Sequence[Result]) -> None:
-    """Keep a Moodle worksheet if it says who is in the teams that sent these submissions."""
-    book = read_gradebook(path)
-    if book.worksheet and any(book.groups()) and _named_after_groups(read_roster(path), results):
+    """Keep a Moodle worksheet if it says who is in these teams, or that they are not teams."""
+    if not read_gradebook(path).worksheet:
+        return
+    roster, found = read_roster(path), attendance_for(course, lesson, results)
+    unshared = found.teams - set(found.shared)
+    doubted = [Sender.of(result) for result in results if result.student in unshared]
+    if _named_after_groups(roster, results) or match(doubted, roster.book).sure:
         write_atomically(course.results(lesson) / _WORKSHEET, path.read_bytes())
 
 
-def _is_team(name: str) -> bool:
-    """Before Moodle gave a team one folder, each member had one: `<Team>-<Full Name>`."""
-    return not GROUP_WORDS.isdisjoint(words(name)) and not re.search(r"\S-\S+ \S", name)
+def _are_teams(names: set[str]) -> bool:
+    """Whether Moodle's folders seem to be named after teams. A person has two names there."""
+    # Before Moodle gave a team one folder, each member had their own: `<Team>-<Full Name>`.
+    names = {name for name in names if not re.search(r"\S-\S+ \S", name)}
+    impersonal = sum(bool(re.fullmatch(r"(?ai)\w+|the .*", name)) for name in names)
+    called_so = any(not GROUP_WORDS.isdisjoint(words(name)) for name in names)
+    return called_so or 2 * impersonal > max(len(names), 2)
 
 
 def _named_after_groups(roster: Roster, results: Sequence[Result]) -> dict[str, str]:

@@ -35,6 +35,10 @@ class Roster:
     book: Gradebook
     people: tuple[Person, ...]
 
+    def aliases(self) -> list[str]:
+        """Every id, name and group on the list."""
+        return [each for p in self.people for each in (*p.ids, p.name, p.group) if each]
+
     def identify(self, senders: Sequence[Sender]) -> dict[str, Person]:
         """Who each sender is, by their id in the download. Anyone in doubt is left out."""
         found = match(senders, self.book, any_assignment=True).sure

@@ -176,11 +176,6 @@ NO_SUCH_KEY = Mistake(
     "Looked up a key that the dict does not have",
     "Print the dict. It is looked up by its keys, not by positions or values.",
 )
-LOSS_LEFT_OUT = Mistake(
-    "loss-left-out",
-    "Left the loss to its default",
-    "These labels are numbers, so say that they are classes: `loss=cv.misclassification`.",
-)
 PARTS_OVERLAP = Mistake(
     "parts-overlap",
     "Made a split whose two parts share rows",
@@ -238,7 +233,6 @@ _SIGNS = (
     (r"could not be broadcast together|values but there are \d+ predictions", SHAPES_DIFFER),
     (r"(not|and|:) '(Recorded|_Traced\w*)'", FIT_RESULT),
     (r"Cannot cast array data from dtype\('<U|must have no negative elements", PARTICULAR_LABELS),
-    (r"may be classes or quantities", LOSS_LEFT_OUT),
     (r"rows in both parts", PARTS_OVERLAP),
     (r"^Singular matrix", SINGULAR),
     (r"must be square|too many indices|same number of dimensions|cannot reshape", SHAPES_DIFFER),

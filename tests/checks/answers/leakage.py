@@ -217,11 +217,6 @@ def default_loss_inside(make_model, candidates, X, y, outer_splits, make_inner_s
     return np.mean(errors)
 
 
-@wrong("nested_cv_error", "loss-left-out")
-def default_loss_for_a_maker(make_model, candidates, X, y, outer_splits, make_inner_splits):
-    return cv.cross_validate(lambda: make_model(candidates[0]), X, y, outer_splits).error
-
-
 # group_split
 
 

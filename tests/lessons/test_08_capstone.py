@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import cvteach as cv
-from tests.lessons.running import run
+from tests.lessons.running import cells, run
 
 
 def test_the_figures_of_the_model_answer():
@@ -20,6 +21,25 @@ def test_scikit_learn_agrees_and_the_recipe_works_on_another_table():
     names = run("08-capstone").names
     assert 1 - names["search"].best_score_ == pytest.approx(names["promise"]["estimate"], abs=0.02)
     assert names["my_error"] < names["my_baseline"] / 2
+
+
+def recipe_on(table, target):
+    [source] = [cell.source for cell in cells("08-capstone") if "table, target =" in cell.source]
+    names = run("08-capstone").names | {"table": table, "target": target}
+    exec(source.split("\n", 2)[2], names)
+    return names
+
+
+def test_the_recipe_takes_whole_measurements_as_a_quantity():
+    cars = pd.DataFrame(cv.datasets.auto().data).drop(columns="name")
+    names = recipe_on(cars.astype({"weight": int}), "weight")
+    assert names["loss"] is cv.mse
+    assert names["my_error"] < names["my_baseline"] / 5
+
+
+def test_the_recipe_says_why_a_file_came_as_one_column():
+    with pytest.raises(ValueError, match="sep=';'"):
+        recipe_on(pd.DataFrame({"mass;kind": ["1;a", "2;b"]}), "kind")
 
 
 @pytest.mark.slow

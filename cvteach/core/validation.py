@@ -8,11 +8,11 @@ import numpy as np
 from cvteach.core.arguments import checked
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.fast.shortcuts import shortcut, shortcuts
-from cvteach.core.inputs import Rows, as_labels, as_numbers, take
+from cvteach.core.inputs import Array, Rows, as_labels, as_numbers, take
 from cvteach.core.losses import Loss
-from cvteach.core.progress import counted
-from cvteach.core.scoring import CVResult, fit_copy, measure, predict
-from cvteach.core.splits import leave_one_out
+from cvteach.core.scoring import CVResult, error_of, fit_copy, measure, predict
+from cvteach.core.splits import Split, leave_one_out
+from cvteach.core.workers import for_each_split
 
 
 def cross_validate(
@@ -31,14 +31,14 @@ def cross_validate(
     if result := shortcut(model, X, y, splits, loss):
         return result
 
-    errors, train_errors, predictions = [], [], []
-    for train, validation in counted(splits, "folds"):
+    def score(split: Split) -> tuple[float, float, Array]:
+        train, validation = split
         fitted = fit_copy(model, take(X, train), y[train])
-        on_train = predict(fitted, take(X, train), loss)
-        on_validation = predict(fitted, take(X, validation), loss)
-        errors.append(measure(loss, y[validation], on_validation))
-        train_errors.append(measure(loss, y[train], on_train))
-        predictions.append(on_validation)
+        train_error = error_of(fitted, take(X, train), y[train], loss)
+        predicted = predict(fitted, take(X, validation), loss)
+        return measure(loss, y[validation], predicted), train_error, predicted
+
+    errors, train_errors, predictions = zip(*for_each_split(score, splits), strict=True)
     return CVResult(np.array(errors), np.array(train_errors), predictions, splits, y, loss)
 
 

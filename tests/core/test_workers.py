@@ -1,0 +1,113 @@
+"""Slow folds go to joblib's workers, unless that would change what happens."""
+
+import os
+import threading
+
+import joblib
+import numpy as np
+import pytest
+from joblib.parallel import ThreadingBackend
+
+import cvteach.core as cv
+from cvteach.core import workers
+
+x = np.arange(12.0)
+FOLDS = cv.kfold(12, 6)
+SETTINGS = {"shift": 0}
+LOG = []
+
+
+class Mean:
+    def fit(self, X, y):
+        self.mean = y.mean() + SETTINGS["shift"]
+
+    def predict(self, X):
+        return np.full(len(X), self.mean)
+
+
+class Logging(Mean):
+    def fit(self, X, y):
+        LOG.append(y.tolist())
+        super().fit(X, y)
+
+
+class Dicey(Mean):
+    def fit(self, X, y):
+        self.mean = np.random.rand()  # noqa: NPY002
+
+
+class Unsendable(Mean):
+    lock = threading.Lock()
+
+
+class Cluster(ThreadingBackend):
+    """Stands for Dask or Ray, and counts what it is sent."""
+
+    sent = 0
+
+    def submit(self, *args, **kwargs):
+        self.sent += 1
+        return super().submit(*args, **kwargs)
+
+
+@pytest.fixture
+def all_slow(monkeypatch):
+    monkeypatch.setattr(workers, "_worth_sending", lambda times, left: left > 1)
+    monkeypatch.setattr(workers, "SLOW", 0)
+    monkeypatch.setattr(workers, "process_time", lambda: 0)
+
+
+def errors(model):
+    return cv.cross_validate(model, x, x, FOLDS).fold_errors.tolist()
+
+
+@pytest.mark.parametrize(
+    ("times", "left", "sent"),
+    [
+        ([0.01], 5000, False),
+        ([0.9], 5000, False),
+        ([0.3] * 2, 3, False),
+        ([9], 1, False),
+        ([1.5], 4, True),
+    ],
+)
+def test_only_slow_work_is_sent(times, left, sent, monkeypatch):
+    monkeypatch.setattr(workers, "_slow_folds", [])
+    assert workers._worth_sending(times, left) == sent
+
+
+def test_the_short_waits_of_a_search_add_up(monkeypatch):
+    monkeypatch.setattr(workers, "_slow_folds", [])
+    assert [workers._worth_sending([0.5], 4) for _ in range(6)] == [False] * 4 + [True] * 2
+
+
+@pytest.mark.usefixtures("all_slow")
+@pytest.mark.parametrize(
+    ("model", "jobs", "sent"), [(Mean, 2, 5), (Mean, 1, 0), (Dicey, 2, 0), (Unsendable, 2, 0)]
+)
+def test_a_chosen_backend_serves_what_can_be_sent(model, jobs, sent):
+    with joblib.parallel_config(backend=(cluster := Cluster()), n_jobs=jobs):
+        assert len(errors(model)) == 6
+    assert cluster.sent == sent
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("all_slow")
+def test_other_processes_change_no_result_record_or_error(monkeypatch):
+    class Where(Mean):
+        def predict(self, X):
+            return np.full(len(X), os.getpid() + 0.5)
+
+    class Failing(Mean):
+        def fit(self, X, y):
+            self.mean = 1 / int(FOLDS[3].validation[0] in y)
+
+    monkeypatch.setitem(SETTINGS, "shift", 3)
+    with joblib.parallel_config(n_jobs=1):
+        expected = errors(Mean)
+    with joblib.parallel_config(n_jobs=2):
+        assert len(set(cv.cross_validate(Where, x, x, FOLDS).predictions)) > 1
+        assert errors(Mean) == errors(Logging) == expected
+        with pytest.raises(ZeroDivisionError):
+            errors(Failing)
+    assert [x[train].tolist() for train, _ in FOLDS] == LOG

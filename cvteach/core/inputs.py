@@ -16,7 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvteach.core.dates import in_days, is_time
-from cvteach.core.misread import FEW, refuse_identifiers, refuse_stray_cells, refuse_unparsed
+from cvteach.core.misread import (
+    FEW,
+    refuse_identifiers,
+    refuse_stray_cells,
+    refuse_two_spellings,
+    refuse_unparsed,
+)
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
@@ -96,7 +102,9 @@ def as_labels(y: Any, name: str = "y") -> Array:
     values = _as_array(y)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]  # left as a column, it would broadcast against a row
-    if values.ndim != 1 or not len(values):
+    if not values.size:
+        raise ValueError(f"{name} is empty; check that the table has rows with this column filled.")
+    if values.ndim != 1:
         raise ValueError(f"{name} has shape {values.shape}; give one value for each row.")
     if values.dtype.kind == "O" and not is_missing(values).any():
         values = _one_type(values, name)
@@ -126,6 +134,7 @@ def as_classes(y: Array) -> tuple[Array, Indices]:
     """Return the sorted classes, and each row's position among them."""
     classes, labels = np.unique(y, return_inverse=True)
     if y.dtype.kind not in NUMERIC:
+        refuse_two_spellings(classes, "y")
         if len(classes) > FEW:
             refuse_stray_cells(classes, "y")
     elif not _are_codes(classes):
@@ -214,6 +223,7 @@ def check_categories(X: Rows, columns: list[Array], names: Sequence[str] | None 
             )
             if str(dtype) != "category":
                 refuse_unparsed(values, called)
+                refuse_two_spellings(values, called)
             refuse_identifiers(values, len(column), called)
 
 

@@ -1,9 +1,10 @@
-"""Notice text that is not categories: numbers or dates that were not parsed, and identifiers.
+"""Notice text that is not categories: unparsed numbers or dates, slips, and identifiers.
 
 Taken as categories, such a column would give a model that is wrong without a word.
 """
 
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import Any
 
@@ -45,9 +46,25 @@ def refuse_unparsed(values: Collection[Any], called: str) -> None:
     measured = [text for text in texts if not _CODE.fullmatch(text) or len(texts) > MOST_CODES]
     if measured and len(texts) > 2 and all(map(_NUMBER.fullmatch, texts)):
         raise ValueError(
-            f"{called} holds numbers as text, such as {_listed(measured)}; convert it (see "
-            "decimal= and thousands= in pd.read_csv), or mark it with .astype('category')."
+            f"{called} holds numbers as text, such as {_listed(measured)}; convert it with "
+            "pd.to_numeric, which names any cell at fault, or pd.read_csv's decimal= and "
+            "thousands=. If they are categories, say so with .astype('category')."
         )
+
+
+def refuse_two_spellings(values: Collection[Any], called: str) -> None:
+    """Raise if two of these different values are one word but for case, spaces or a full stop."""
+    spellings: dict[str, str] = {}
+    for text in sorted(str(value) for value in values if isinstance(value, str)):
+        plain = unicodedata.normalize("NFKC", text).strip().rstrip(".")
+        # In a short code, such as the genotype Aa, case may well be meant.
+        if (
+            first := spellings.setdefault(plain.casefold() if len(plain) > 2 else plain, text)
+        ) != text:
+            raise ValueError(
+                f"{called} has both {first!r} and {text!r}; spell them alike, as with "
+                ".str.strip().str.lower(), or rename one if they differ."
+            )
 
 
 def refuse_identifiers(values: Collection[Any], rows: int, called: str) -> None:

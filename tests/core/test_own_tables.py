@@ -88,6 +88,7 @@ MISREAD = {
     r"dates as text, such as '2019-04-14'": DATES.astype(str).tolist(),
     r"dates as text, such as '1/2/21'": [f"{i % 5 + 1}/2/21" for i in range(N)],
     r"dates as text, such as '1 May 2021'": [f"{i % 5 + 1} May 2021" for i in range(N)],
+    r"both 'Own ' and 'own'": with_cell(["own", "rent"] * (N // 2), "Own "),
     r"60 different values in 60 rows, such as 'P0'": [f"P{i}" for i in range(N)],
 }
 
@@ -115,6 +116,7 @@ def test_a_stray_cell_in_y_is_named(model):
         ["2", "4", "more"],
         ["01", "02", "12"],
         ["yes", "no", "?"],
+        ["AA", "Aa", "aa"],
         ["May", "June", "July"],
         pd.Categorical(["1.1", "1.2", "2.0"]),
     ],

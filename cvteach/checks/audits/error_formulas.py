@@ -23,7 +23,7 @@ Loss = Callable[[Values, Values], Any]
 
 SUMMED_ROWS = Mistake(
     "summed-rows",
-    "Summed the squared errors",
+    "Summed the rows' errors",
     "A sum grows with the number of rows, so it says nothing about one prediction.",
 )
 SUMMED_FOLDS = Mistake(
@@ -37,7 +37,7 @@ BROADCAST = Mistake(
     "Print the shape of the difference. Shapes (n, 1) and (n,) give a table of every pair, and "
     "one prediction is taken from every `y` that you give it.",
 )
-ROOT_TAKEN = Mistake("root-taken", "Took the square root", "The task asks for the squared error.")
+ROOT_TAKEN = Mistake("root-taken", "Took the square root", "The task asks for no root.")
 ABSOLUTE_ERROR = Mistake(
     "absolute-error", "Used absolute errors", "The task asks for the squared error."
 )
@@ -164,27 +164,38 @@ def fold_errors(
     return np.array(errors)
 
 
-def wrong_estimates(splits_of: Callable[..., Sequence[Split]]) -> list[Mistake]:
+def wrong_estimates(
+    splits_of: Callable[..., Sequence[Split]],
+    loss: Loss = mean_squared_error,
+    wrong_losses: Iterable[tuple[Mistake, Loss]] = WRONG_LOSSES,
+    *,
+    pooled: bool = False,
+) -> list[Mistake]:
     """Known mistakes for an exercise that takes `(make_model, X, y, *rest)`.
 
-    `splits_of(y, *rest)` gives the splits that it should use.
+    `splits_of(y, *rest)` gives the splits that it should use, and `loss` a fold's error. If
+    `pooled`, each fold should count by its size.
     """
 
     def imitate(mistake: Mistake, combine: Callable[..., Any], **changes: Any) -> Mistake:
         def like(make_model: Callable[[], Any], X: Values, y: Values, *rest: Any) -> Any:
             splits = splits_of(y, *rest)
             sizes = np.array([len(split.validation) for split in splits])
-            return combine(fold_errors(make_model, X, y, splits, **changes), sizes, len(y))
+            errors = fold_errors(make_model, X, y, splits, **{"loss": loss, **changes})
+            return combine(errors, sizes, len(y))
 
         return mistake.made_by(like)
 
     def mean(errors: Values, sizes: Values, n: int) -> Any:
-        return errors.mean(axis=0)
+        return np.average(errors, axis=0, weights=sizes if pooled else None)
 
     return [
-        *(imitate(mistake, mean, loss=loss) for mistake, loss in WRONG_LOSSES),
-        *(imitate(mistake, combine) for mistake, combine in WRONG_MEANS),
-        imitate(TRUNCATED, mean, loss=lambda y, p: mean_squared_error(y, p.astype(y.dtype))),
+        *(imitate(mistake, mean, loss=wrong) for mistake, wrong in wrong_losses),
+        *(
+            imitate(WRONG_DIVISOR if pooled and mistake == POOLED else mistake, combine)
+            for mistake, combine in WRONG_MEANS
+        ),
+        imitate(TRUNCATED, mean, loss=lambda y, p: loss(y, p.astype(y.dtype))),
         imitate(SCORED_ALL_ROWS, mean, scored=lambda split: slice(None)),
         imitate(SCORED_TRAINING_ROWS, mean, scored=lambda split: split.train),
     ]

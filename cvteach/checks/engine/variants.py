@@ -17,6 +17,7 @@ Twist = Mapping[str, str]
 """The options that are handed out, each with the sentence that states it."""
 
 NO_ID = "Type your student id in the cell at the top, run that cell, then run this one again."
+OTHER_VERSION = Mistake("other-version", "Solved another version of the task", "Yours says:")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -76,6 +77,9 @@ class Version(Exercise):
     family: Family
     options: Mapping[str, str]
 
+    def __str__(self) -> str:
+        return f"{self.name} ({', '.join(self.options.values())})"
+
 
 def plain_id(student: object) -> str:
     """An id as it is compared: without case or spaces.
@@ -106,7 +110,6 @@ def other_version(exercise: Exercise, solves: Callable[[Exercise], bool]) -> Mis
 
     for other in sorted(filter(missed, exercise.family.versions), key=lambda v: len(missed(v))):
         if solves(other):
-            yours = exercise.family.state(missed(other))
-            advice = f"This solves another version of the task. Yours says:{yours}"
-            return Mistake("other-version", "Solved another version of the task", advice)
+            advice = OTHER_VERSION.advice + exercise.family.state(missed(other))
+            return replace(OTHER_VERSION, advice=advice)
     return None

@@ -9,13 +9,16 @@ from numpy.random import Generator
 from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import error_formulas as formulas
-from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values
+from cvteach.checks.audits import twists
+from cvteach.checks.audits.error_formulas import Loss, Values
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
 from cvteach.checks.audits.recording import Smoother, small_table
 from cvteach.checks.engine.call import Call, matches_reference
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Lesson, Mistake
+from cvteach.checks.engine.variants import Family
 from cvteach.checks.lessons.validation.loss import CENTRED, WRONG_FORMULAS
 from cvteach.reference import mean_squared_error
+from cvteach.reference.aliases import Array, Maker
 
 # loocv_error and loocv_predictions
 
@@ -84,38 +87,94 @@ def _off_diagonal(y: Values, predicted: Values) -> Values:
     return np.subtract.outer(y, predicted)[~np.eye(len(y), dtype=bool)]
 
 
-LOOCV_ERROR = Exercise(
-    name="loocv_error",
-    contract="For each row, fit a new model on all the other rows and predict that one. Return the "
-    "mean of the n squared errors.",
-    cases=_loocv_cases,
-    reference=reference.loocv_error,
-    judge=_judge_loocv,
-    read=reading.number,
-    mistakes=[
-        DROPPED_BY_VALUE.made_by(_scored_by(mean_squared_error, _left_out_by_value)),
-        *(mistake.made_by(_scored_by(loss)) for mistake, loss in WRONG_LOSSES),
+def _wrong_errors(loss: str, doubled: str, average: str) -> list[Mistake]:
+    errors = twists.row_errors(loss, doubled)
+    summary: Answer = np.median if average == "median" else np.mean
+    losses = twists.wrong_losses(loss, doubled, summary)
+
+    def right(y: Values, predicted: Values) -> Any:
+        return summary(errors(y, predicted))
+
+    return [
+        DROPPED_BY_VALUE.made_by(_scored_by(right, _left_out_by_value)),
+        *(mistake.made_by(_scored_by(wrong)) for mistake, wrong in losses),
         CENTRED.made_by(_scored_by(lambda y, p: np.var(y - p))),
-        formulas.TRUNCATED.made_by(
-            _scored_by(lambda y, p: mean_squared_error(y, p.astype(y.dtype)))
-        ),
-        formulas.TRUNCATED.made_by(_scored_by(lambda y, p: ((y - p) ** 2).astype(y.dtype).mean())),
-        formulas.NOT_AVERAGED.made_by(_scored_by(lambda y, p: (y - p)[:, None] ** 2)),
-        WRONG_TARGET.made_by(_scored_by(lambda y, p: np.mean((y[0] - p) ** 2))),
+        formulas.TRUNCATED.made_by(_scored_by(lambda y, p: right(y, p.astype(y.dtype)))),
+        formulas.TRUNCATED.made_by(_scored_by(lambda y, p: summary(errors(y, p).astype(y.dtype)))),
+        formulas.NOT_AVERAGED.made_by(_scored_by(lambda y, p: errors(y, p)[:, None])),
+        WRONG_TARGET.made_by(_scored_by(lambda y, p: right(y[0], p))),
         WRONG_TARGET.made_by(_scored_by(lambda y, p: np.mean(_off_diagonal(y, p) ** 2))),
-        WRONG_PREDICTION.made_by(_scored_by(mean_squared_error, _first_row)),
-        *formulas.wrong_estimates(lambda y: core.leave_one_out(len(y))),
-    ],
+        WRONG_PREDICTION.made_by(_scored_by(right, _first_row)),
+        *formulas.wrong_estimates(lambda y: core.leave_one_out(len(y)), right, losses),
+    ]
+
+
+def _loocv_error(**options: str) -> Exercise:
+    return Exercise(
+        name="loocv_error",
+        contract="For each row, fit a new model on all the other rows and predict that one. "
+        "Return the mean of the n squared errors.",
+        cases=_loocv_cases,
+        reference=reference.loocv_error,
+        judge=_judge_loocv,
+        read=reading.number,
+        mistakes=_wrong_errors(**options),
+        hints=(
+            "Loop over the row numbers. On pass i, row i is the whole validation set.",
+            "`np.arange(n) != i` is a mask for the other rows. `X[[i]]` is row i as a table, "
+            "which is what `predict` needs; it gives back an array of one prediction.",
+            "In the loop: make a model, fit it on the other rows, predict row i, and append its "
+            "squared difference from `y[i]` to a list. Afterwards, return the list's mean.",
+        ),
+        shortcuts=_WHOLE_LOOP,
+        revisit="03-loocv: Every row takes a turn",
+    )
+
+
+def _answer(
+    make_model: Maker,
+    X: Array,
+    y: Array,
+    *,
+    loss: str = "squared",
+    doubled: str = "none",
+    average: str = "mean",
+) -> float:
+    miss = np.zeros(len(y))
+    for i in range(len(y)):
+        others = np.arange(len(y)) != i
+        model = make_model()
+        model.fit(X[others], y[others])
+        miss[i] = y[i] - model.predict(X[[i]])[0]
+    errors = miss**2 if loss == "squared" else np.abs(miss)
+    if doubled == "low":
+        errors[miss > 0] *= 2
+    elif doubled == "high":
+        errors[miss < 0] *= 2
+    return float(np.median(errors) if average == "median" else np.mean(errors))
+
+
+LOOCV_ERROR = Family(
+    build=_loocv_error,
+    answer=_answer,
+    task="Leave-one-out cross-validation: for each row, fit a new model on all the other rows and "
+    "predict that one. Rows may be alike, so leave out exactly one at a time."
+    f"\n\n{twists.MODEL_RULES}",
+    twists={
+        "loss": twists.LOSS,
+        "doubled": twists.DOUBLED,
+        "average": {
+            name: f"Return the {name} of the n errors, as one number."
+            for name in ("mean", "median")
+        },
+    },
     hints=(
-        "Loop over the row numbers. On pass i, row i is the whole validation set.",
-        "`np.arange(n) != i` is a mask for the other rows. `X[[i]]` is row i as a table, which is "
-        "what `predict` needs; it gives back an array of one prediction.",
-        "In the loop: make a model, fit it on the other rows, predict row i, and append its "
-        "squared difference from `y[i]` to a list. Afterwards, return the list's mean.",
+        "Loop over the row numbers. `np.arange(n) != i` is a mask for the other rows, and `X[[i]]` "
+        "is row i as a table.",
+        twists.DOUBLING_HINT,
+        "Collect the n misses first. Then turn them into errors, and those into one number.",
     ),
-    shortcuts=_WHOLE_LOOP,
-    revisit="03-loocv: Every row takes a turn",
-)
+).lesson
 
 LOOCV_PREDICTIONS = Exercise(
     name="loocv_predictions",

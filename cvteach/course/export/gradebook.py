@@ -37,6 +37,7 @@ _BLACKBOARD = re.compile(
     r"\s*(?P<display>[^\[\]]*)\](\s*\|\s*\d+)?"
 )
 _BRIGHTSPACE = re.compile(
+    ""
     r"(?P<title>.*?)[\s_]+Points[\s_]Grade(\s*<.*?Max[\s_]?Points:\s*(?P<points>[\d.,]+).*>|\s*<.*>)?",
     re.IGNORECASE,
 )

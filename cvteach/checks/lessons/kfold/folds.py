@@ -1,6 +1,7 @@
 """The exercise `kfold_split`."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -12,8 +13,10 @@ from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.engine.wording import rows_are, show
+from cvteach.checks.engine.variants import Family
+from cvteach.checks.engine.wording import rows, rows_are, show
 from cvteach.core import Split
+from cvteach.reference.aliases import Splits
 
 REMAINDER_DROPPED = Mistake(
     "remainder-dropped",
@@ -23,7 +26,7 @@ REMAINDER_DROPPED = Mistake(
 REMAINDER_FOLD = Mistake(
     "remainder-as-extra-fold",
     "Leftover rows became extra folds",
-    "`n // k` rounds down. Could the k folds share the leftover rows between them?",
+    "`n // k` rounds down. The leftover rows have to join the k folds, not make more.",
 )
 REMAINDER_IN_ONE_FOLD = Mistake(
     "remainder-in-one-fold",
@@ -42,6 +45,16 @@ SIZE_ROUNDED_UP = Mistake(
 )
 UNEVEN_FOLDS = Mistake(
     "uneven-folds", "Fold sizes differ by more than one", "Deal the rows out as you would cards."
+)
+LEFTOVERS_MISPLACED = Mistake(
+    "remainder-misplaced",
+    "Gave the leftover rows to the wrong folds",
+    "Start with `n // k` rows in every fold. Where does your task put the other `n % k`?",
+)
+WRONG_TRAINING_FOLDS = Mistake(
+    "wrong-training-folds",
+    "Trained on the wrong folds",
+    "Count on from the fold that validates. After the last fold comes the first: `% k` does that.",
 )
 RESHUFFLED = Mistake(
     "reshuffled-each-fold",
@@ -62,33 +75,59 @@ TWO_LISTS = Mistake(
 _SHUFFLE_CASE = (40, 4)
 
 
-def _kfold_cases(rng: Generator) -> Iterator[Inputs]:
+def _kfold_cases(rng: Generator, fewest_folds: int) -> Iterator[Inputs]:
     n = int(rng.integers(20, 200))
     small = [(6, 3), (7, 3), (8, 3), (4, 2), (5, 2), (2, 2), (5, 4), (5, 5), (11, 4), (13, 10)]
     # Cutting at int(i * (n / k)) loses the last row of 15 in 11 folds to rounding error.
     large = [(15, 11), _SHUFFLE_CASE, (n, int(rng.integers(2, 13))), (n, 10), (49, 49), (392, 10)]
-    for rows, k in small + large:
-        yield {"n": rows, "k": k, "rng": np.random.default_rng(rng.integers(2**32))}
+    for size, k in small + large:
+        if k >= fewest_folds:
+            yield {"n": size, "k": k, "rng": np.random.default_rng(rng.integers(2**32))}
 
 
-def _judge_kfold(call: Call) -> None:
+def _judge_kfold(call: Call, leftover: str, trains_on: str) -> None:
     n, k, splits = call["n"], call["k"], call.run()
     audit.require_real_rows(n, splits)
     try:
         audit.require_count(n, splits, k)
         audit.require_one_turn_each(n, splits)
-        if _sizes(splits)[-1] - _sizes(splits)[0] > 1:
+        if leftover != "any":
+            _require_sizes(n, splits, call.expected())
+        elif _sizes(splits)[-1] - _sizes(splits)[0] > 1:
             problem = f"the folds are uneven. {audit.sizes(splits)}"
             raise Wrong(problem, UNEVEN_FOLDS, audit.drawing(n, splits))
     except Wrong as wrong:
-        wrong.mistake = _cause(call, splits, wrong.mistake) or wrong.mistake
+        cause = _cause(call, splits, wrong.mistake)
+        if cause and (leftover == "any" or cause != REMAINDER_IN_ONE_FOLD):
+            wrong.mistake = cause
         raise
     audit.require_separate_parts(n, splits)
-    audit.require_all_rows_used(n, splits)
+    if trains_on == "all":
+        audit.require_all_rows_used(n, splits)
+    else:
+        _require_training_folds(n, splits, call.expected())
     if (n, k) == _SHUFFLE_CASE:
         audit.require_shuffled(call, n)
         audit.require_scattered(n, splits)
         _require_leftovers_shuffled(call)
+
+
+def _require_sizes(n: int, splits: Sequence[Split], right: Sequence[Split]) -> None:
+    wanted = [len(split.validation) for split in right]
+    if [len(split.validation) for split in splits] != wanted:
+        problem = f"the folds' sizes should be {show(wanted)}. {audit.sizes(splits)}"
+        raise Wrong(problem, LEFTOVERS_MISPLACED, audit.drawing(n, splits))
+
+
+def _require_training_folds(n: int, splits: Sequence[Split], right: Sequence[Split]) -> None:
+    """Each split trains on the answer's own folds, at the places where the right splits do."""
+    own_row = np.empty(n, int)
+    own_row[audit.validated(right)] = audit.validated(splits)
+    for position, (split, model) in enumerate(zip(splits, right, strict=True), 1):
+        wanted, found = set(own_row[model.train].tolist()), set(split.train.tolist())
+        if found != wanted:
+            problem = f"split {position} trains on {rows(found)}, in place of {rows(wanted)}."
+            raise Wrong(problem, WRONG_TRAINING_FOLDS, audit.drawing(n, splits, found ^ wanted))
 
 
 def _require_leftovers_shuffled(call: Call) -> None:
@@ -160,30 +199,84 @@ def _read_folds(value: Any) -> list[Split]:
     return reading.splits(found)
 
 
-KFOLD_SPLIT = Exercise(
-    name="kfold_split",
-    contract="Return k pairs (train, validation) of row numbers, shuffled with `rng`. Each row is "
-    "validated once and trains in the other pairs; fold sizes are within one of each other.",
-    cases=_kfold_cases,
-    reference=reference.kfold_split,
-    judge=_judge_kfold,
-    read=_read_folds,
+def _exercise(leftover: str, trains_on: str) -> Exercise:
+    return Exercise(
+        name="kfold_split",
+        contract="Return k pairs (train, validation) of row numbers, shuffled with `rng`. Each "
+        "row is validated once and trains in the other pairs; fold sizes are within one of each "
+        "other.",
+        cases=partial(_kfold_cases, fewest_folds=2 if trains_on == "all" else 3),
+        reference=reference.kfold_split,
+        judge=partial(_judge_kfold, leftover=leftover, trains_on=trains_on),
+        read=_read_folds,
+        hints=(
+            "Shuffle the row numbers once, then cut that one order into k pieces.",
+            "`rng.permutation(n)` shuffles. Look up `np.array_split`: what does it do when n does "
+            "not divide by k?",
+            "For each piece: it is the validation part, and the training part is all the other "
+            "pieces joined with `np.concatenate`. Collect the k pairs in a list.",
+        ),
+        shortcuts=(
+            "cvteach.kfold",
+            "cvteach.repeated_kfold",
+            "cvteach.stratified_kfold",
+            "cvteach.group_kfold",
+            "sklearn.KFold",
+            "sklearn.RepeatedKFold",
+            "sklearn.StratifiedKFold",
+            "sklearn.GroupKFold",
+        ),
+        revisit="04-kfold: Cut the rows into folds",
+    )
+
+
+def _answer(
+    n: int, k: int, rng: Generator, *, leftover: str = "any", trains_on: str = "all"
+) -> Splits:
+    sizes = np.full(k, n // k)
+    if leftover == "first fold":
+        sizes[0] += n % k
+    elif leftover == "last fold":
+        sizes[-1] += n % k
+    else:
+        sizes[k - n % k :] += 1
+    folds = np.split(rng.permutation(n), np.cumsum(sizes)[:-1])
+    steps = range(
+        2 if trains_on == "not next" else 1,
+        k - 1 if trains_on == "not previous" else 3 if trains_on == "next two" else k,
+    )
+    return [(np.concatenate([folds[(i + step) % k] for step in steps]), folds[i]) for i in range(k)]
+
+
+_LEFTOVER = "Every fold has `n // k` rows, and then the `n % k` leftover rows "
+KFOLD_SPLIT = Family(
+    build=_exercise,
+    answer=_answer,
+    task="Shuffle the row numbers `0` to `n - 1`, and cut them into `k` folds. Return `k` pairs "
+    "`(train, validation)`, each part a list or array of row numbers: the first pair validates on "
+    "the first fold, and so on. Think of the folds as a circle, where the first follows the last. "
+    "You may assume `3 <= k <= n`. Shuffle with `rng`, a `numpy.random.Generator`, and no other "
+    "source of chance. Do not use `cv.kfold` or scikit-learn's K-fold splitters.",
+    twists={
+        "leftover": {
+            "first fold": _LEFTOVER + "all join the first fold.",
+            "last fold": _LEFTOVER + "all join the last fold.",
+            "last folds": _LEFTOVER + "join the last folds, one to each.",
+        },
+        "trains_on": {
+            "not next": "A pair trains on all the other folds except the one just after its "
+            "validation fold, which is kept back for testing.",
+            "not previous": "A pair trains on all the other folds except the one just before "
+            "its validation fold, which is kept back for testing.",
+            "next two": "To save time, a pair trains only on the two folds that follow its "
+            "validation fold.",
+        },
+    },
     hints=(
-        "Shuffle the row numbers once, then cut that one order into k pieces.",
-        "`rng.permutation(n)` shuffles. Look up `np.array_split`: what does it do when n does not "
-        "divide by k?",
-        "For each piece: it is the validation part, and the training part is all the other pieces "
-        "joined with `np.concatenate`. Collect the k pairs in a list.",
+        "There are two steps: cut one shuffled order into k folds, then build the pairs from them.",
+        "Make a list of the k sizes first, and slice the order by them. `rng.permutation(n)` "
+        "shuffles.",
+        "For pair i, list the numbers of the folds that train, using `% k` to go round the circle. "
+        "Join those folds with `np.concatenate`.",
     ),
-    shortcuts=(
-        "cvteach.kfold",
-        "cvteach.repeated_kfold",
-        "cvteach.stratified_kfold",
-        "cvteach.group_kfold",
-        "sklearn.KFold",
-        "sklearn.RepeatedKFold",
-        "sklearn.StratifiedKFold",
-        "sklearn.GroupKFold",
-    ),
-    revisit="04-kfold: Cut the rows into folds",
-)
+).lesson

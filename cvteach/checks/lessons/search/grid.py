@@ -1,6 +1,8 @@
 """`grid_search`: try every combination."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,13 @@ from numpy.random import Generator
 from cvteach import reference
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import show
-from cvteach.checks.lessons.search import winner
+from cvteach.checks.lessons.search import reporting, winner
 from cvteach.checks.lessons.search.surfaces import (
     HUGE,
     PARAMETER_MISSING,
+    Evaluate,
     Grid,
     Params,
     combinations,
@@ -88,7 +92,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield _rugged_case({**_PAIR, "k": list(range(1, 14))}, rng)
 
 
-def _judge(call: Call) -> None:
+def _judge(call: Call, tie: str) -> None:
     try:
         search = winner.watched(call)
     except Crashed as crash:
@@ -101,6 +105,8 @@ def _judge(call: Call) -> None:
         problem = f"you tried {total - len(missed)} of {total} candidates, never {show(missed[0])}."
         raise Wrong(problem, _why_missed(call) or CANDIDATES_MISSED)
     winner.require_best_tried(call, search, _probes())
+    if tie != "any":
+        winner.require_tie_rule(search, combinations(call["grid"]), call["evaluate"], tie)
 
 
 def _missed(grid: Grid, search: winner.SearchRun) -> list[Params]:
@@ -149,21 +155,54 @@ def _is_whole_lines(cells: _Cells) -> bool:
     return bool(across and down) and cells == set().union(*across, *down)
 
 
-GRID_SEARCH = Exercise(
-    name="grid_search",
-    contract="Evaluate every combination of the grid's values, each as a dict. "
-    "Return (best_params, best_error), where lower is better.",
-    cases=_cases,
-    reference=reference.grid_search,
-    judge=_judge,
-    read=winner.read_winner,
+def _exercise(tie: str, **_: str) -> Exercise:
+    return Exercise(
+        name="grid_search",
+        contract="Evaluate every combination of the grid's values, each as a dict. "
+        "Return (best_params, best_error), where lower is better.",
+        cases=_cases,
+        reference=reference.grid_search,
+        judge=partial(_judge, tie=tie),
+        read=winner.read_winner,
+        hints=(
+            "There are two jobs: list every combination, and remember the best one so far.",
+            "`product(*grid.values())` gives each combination as a tuple, in the order of the "
+            "names. `zip` and `dict` turn one into a candidate.",
+            "Start with a best error of `np.inf`. For each combination, build the dict and "
+            "evaluate it; if its error is lower, keep both. Return the two after the loop.",
+        ),
+        shortcuts=winner.SEARCHES,
+        revisit="05-search: Try every combination",
+    )
+
+
+def _answer(
+    evaluate: Evaluate, grid: Grid, *, better: str = "lower", folds: str = "one", tie: str = "any"
+) -> tuple[Params, float]:
+    best_params: Params = {}
+    best = -np.inf if better == "higher" else np.inf
+    for values in product(*grid.values()):
+        params = dict(zip(grid, values, strict=True))
+        value = float(
+            np.median(evaluate(params)) if folds == "median" else np.mean(evaluate(params))
+        )
+        gain = value - best if better == "higher" else best - value
+        if gain >= 0 if tie == "last" else gain > 0:
+            best_params, best = params, value
+    return best_params, best
+
+
+GRID_SEARCH = Family(
+    build=_exercise,
+    answer=_answer,
+    task='`grid` maps each name to a list of values, such as `{"degree": [1, 2], "alpha": [0.1, 1, '
+    "10]}`, which holds six candidates. Evaluate every one. There can be any number of names, and "
+    f"values need not be numbers. `itertools.product` is imported for you.\n\n{reporting.RULES}",
+    twists=reporting.twists("in the order of `product(*grid.values())`"),
     hints=(
         "There are two jobs: list every combination, and remember the best one so far.",
         "`product(*grid.values())` gives each combination as a tuple, in the order of the names. "
         "`zip` and `dict` turn one into a candidate.",
-        "Start with a best error of `np.inf`. For each combination, build the dict and evaluate "
-        "it; if its error is lower, keep both. Return the two after the loop.",
+        reporting.BEST_SO_FAR_HINT,
     ),
-    shortcuts=winner.SEARCHES,
-    revisit="05-search: Try every combination",
-)
+).lesson

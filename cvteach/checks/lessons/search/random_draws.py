@@ -1,7 +1,8 @@
 """`random_search`: draw every parameter afresh for every candidate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ from cvteach import reference
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import show
-from cvteach.checks.lessons.search import winner
+from cvteach.checks.lessons.search import reporting, winner
 from cvteach.checks.lessons.search.grid import RETURNED_IN_LOOP
-from cvteach.checks.lessons.search.surfaces import HUGE, Params, Surface, wavy
+from cvteach.checks.lessons.search.surfaces import HUGE, Evaluate, Params, Surface, wavy
 
 WRONG_BUDGET = Mistake(
     "wrong-budget",
@@ -86,7 +88,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield {**_case(["rate"], 5, rng), "evaluate": Surface(["rate"], lambda rate: 0.5)}  # all tie
 
 
-def _judge(call: Call) -> None:
+def _judge(call: Call, tie: str) -> None:
     # `copied` leaves the samplers alone, so they see the answer's draws.
     search = winner.watched(call)
     tried = search.log.tried
@@ -95,9 +97,13 @@ def _judge(call: Call) -> None:
             problem = f"you tried {name}={show(strays[0])}, which its sampler never returned."
             raise Wrong(problem, SAMPLER_UNUSED)
     _require_rng(call, tried)
-    if min(search.log.errors) > 0:  # nothing beats 0, so a search may stop there
+    if min(search.log.errors) > 0 or tie == "last":  # nothing beats 0, so a search may stop there
         _require_fresh_draws(tried, call["budget"])
     winner.require_best_tried(call, search, _probes())
+    if tie != "any":
+        name, sampler = next(iter(call["samplers"].items()))
+        as_drawn = sorted(tried, key=lambda params: sampler.drawn.index(params[name]))
+        winner.require_tie_rule(search, as_drawn, call["evaluate"], tie)
 
 
 def _require_rng(call: Call, tried: list[Params]) -> None:
@@ -123,20 +129,59 @@ def _require_fresh_draws(tried: list[Params], budget: int) -> None:
         raise Wrong(f"you tried {candidates} different candidates.", WRONG_BUDGET)
 
 
-RANDOM_SEARCH = Exercise(
-    name="random_search",
-    contract="Evaluate `budget` candidates, each with a new value from every sampler. "
-    "Return (best_params, best_error).",
-    cases=_cases,
-    reference=reference.random_search,
-    judge=_judge,
-    read=winner.read_winner,
+def _exercise(tie: str, **_: str) -> Exercise:
+    return Exercise(
+        name="random_search",
+        contract="Evaluate `budget` candidates, each with a new value from every sampler. "
+        "Return (best_params, best_error).",
+        cases=_cases,
+        reference=reference.random_search,
+        judge=partial(_judge, tie=tie),
+        read=winner.read_winner,
+        hints=(
+            "This is your grid search with another source of candidates.",
+            "`samplers[name](rng)` draws one value. A candidate needs one for every name.",
+            "Loop `budget` times. In the loop, build a dict by calling each sampler, evaluate it, "
+            "and keep it with its error if that is the lowest so far.",
+        ),
+        shortcuts=winner.SEARCHES,
+        revisit="05-search: Search at random",
+    )
+
+
+def _answer(
+    evaluate: Evaluate,
+    samplers: Mapping[str, Callable[..., Any]],
+    budget: int,
+    rng: Generator,
+    *,
+    better: str = "lower",
+    folds: str = "one",
+    tie: str = "any",
+) -> tuple[Params, float]:
+    best_params: Params = {}
+    best = -np.inf if better == "higher" else np.inf
+    for _ in range(budget):
+        params = {name: sample(rng) for name, sample in samplers.items()}
+        value = float(
+            np.median(evaluate(params)) if folds == "median" else np.mean(evaluate(params))
+        )
+        gain = value - best if better == "higher" else best - value
+        if gain >= 0 if tie == "last" else gain > 0:
+            best_params, best = params, value
+    return best_params, best
+
+
+RANDOM_SEARCH = Family(
+    build=_exercise,
+    answer=_answer,
+    task='`samplers` maps each name to a function: `samplers["rate"](rng)` draws one rate. '
+    "Evaluate exactly `budget` candidates, each with a new draw for *every* name. Give the "
+    f"samplers the `rng` that you were given.\n\n{reporting.RULES}",
+    twists=reporting.twists("that you drew"),
     hints=(
-        "This is your grid search with another source of candidates.",
+        "There are two jobs: draw the candidates, and remember the best one so far.",
         "`samplers[name](rng)` draws one value. A candidate needs one for every name.",
-        "Loop `budget` times. In the loop, build a dict by calling each sampler, evaluate it, and "
-        "keep it with its error if that is the lowest so far.",
+        reporting.BEST_SO_FAR_HINT,
     ),
-    shortcuts=winner.SEARCHES,
-    revisit="05-search: Search at random",
-)
+).lesson

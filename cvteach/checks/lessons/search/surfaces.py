@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from cvteach.checks.engine.common_mistakes import NEVER_ENDS
 from cvteach.checks.engine.exercise import Mistake, Misuse
 from cvteach.checks.engine.wording import listed, show
+from cvteach.checks.lessons.search.reporting import Reporting
 
 Params = dict[str, Any]
 Grid = Mapping[str, Sequence[Any]]
@@ -110,17 +111,21 @@ def best_of(evaluate: Evaluate, candidates: Iterable[Params]) -> tuple[Params, f
 
 @dataclass
 class Log:
-    """Stands in for `evaluate`. `tried` holds copies of the dicts, and `given` the originals."""
+    """Stands in for `evaluate`. `tried` holds copies of the dicts, and `given` the originals.
+
+    The caller gets each error as `report` makes it.
+    """
 
     evaluate: Callable[..., float]
+    report: Reporting = field(default_factory=Reporting)
     tried: list[Params] = field(default_factory=list)
     given: list[Params] = field(default_factory=list)
     errors: list[float] = field(default_factory=list)
 
-    def __call__(self, params: Any = None, *args: Any, **kwargs: Any) -> float:
+    def __call__(self, params: Any = None, *args: Any, **kwargs: Any) -> Any:
         if len(self.tried) == MOST_EVALUATIONS:
             raise Misuse(f"still searching after {MOST_EVALUATIONS:,} evaluations.", NEVER_ENDS)
         self.errors.append(self.evaluate(params, *args, **kwargs))
         self.given.append(params)
         self.tried.append(dict(params))
-        return self.errors[-1]
+        return self.report(self.errors[-1])

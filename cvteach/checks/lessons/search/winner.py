@@ -7,13 +7,15 @@ from numbers import Real
 from typing import Any
 
 from cvteach.checks import reading
+from cvteach.checks.audits.twists import WRONG_TIE
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.common_mistakes import BAR_TOO_LOW, BEAT_THE_PREVIOUS, BEST_ERROR_STALE
 from cvteach.checks.engine.exercise import Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
-from cvteach.checks.lessons.search.surfaces import PARAMS_NOT_A_DICT, Log, Params
+from cvteach.checks.lessons.search.reporting import Reporting
+from cvteach.checks.lessons.search.surfaces import PARAMS_NOT_A_DICT, Evaluate, Log, Params
 
 # The shortcuts of any exercise whose job is to search.
 SEARCHES = (
@@ -34,7 +36,7 @@ NOTHING_EVALUATED = Mistake(
 FIRST_CANDIDATE = Mistake(
     "first-candidate",
     "Returned the first candidate, not the best",
-    "When a lower error turns up, do you remember its parameters?",
+    "When a better one turns up, do you remember its parameters?",
 )
 LAST_ERROR = Mistake(
     "last-error", "Returned the last error, not the best", "Return the winner's own error."
@@ -47,7 +49,7 @@ BEST_OVERWRITTEN = Mistake(
 NOTHING_KEPT = Mistake(
     "no-candidate-kept",
     "No candidate ever became the best",
-    "Lower errors are better. Which way does your comparison point, and what must the first beat?",
+    "Which way does your comparison point, and what must the first beat?",
 )
 DICTS_COMPARED = Mistake(
     "tie-compares-dicts",
@@ -77,7 +79,10 @@ MISMATCHED_ERROR = Mistake(
 NOT_THE_LOWEST = Mistake(
     "better-candidate-forgotten",
     "Passed over a better candidate",
-    "Compare every error, unrounded, with the lowest of the whole search.",
+    "Compare every error, unrounded, with the best of the whole search.",
+)
+MINIMISED = Mistake(
+    "minimised", "Treated a lower score as better", "These are scores, so higher is better."
 )
 
 _CRASHES = [
@@ -108,7 +113,11 @@ class SearchRun:
 
     log: Log
     params: Params
-    error: float
+    value: float
+
+    @property
+    def error(self) -> float:
+        return float(self.log.report.flipped(self.value))
 
     def returned(self, position: int) -> bool:
         return same(self.params, self.log.tried[position])
@@ -131,7 +140,7 @@ class SearchRun:
 def watched(call: Call, **changes: Any) -> SearchRun:
     """Run the answer with its first argument, the function that scores, logged."""
     name = next(iter(call.inputs))
-    log = Log(changes.get(name, call[name]))
+    log = Log(changes.get(name, call[name]), Reporting.of(call.exercise))
     try:
         search = SearchRun(log, *call.run(**{**changes, name: log}))
     except Crashed as crash:
@@ -146,7 +155,7 @@ def watched(call: Call, **changes: Any) -> SearchRun:
 def probed(call: Call, inputs: Inputs) -> SearchRun | None:
     """Like `watched`, on other inputs, to look for a cause."""
     name = next(iter(inputs))
-    log = Log(inputs[name])
+    log = Log(inputs[name], Reporting.of(call.exercise))
     result = call.probe(**{**inputs, name: log})
     return SearchRun(log, *result) if result and log.tried else None
 
@@ -188,7 +197,7 @@ def _best_since_zero(search: SearchRun) -> bool:
 
 
 _HABITS: list[tuple[Mistake, Callable[[SearchRun], bool]]] = [
-    (common.NEGATED, lambda s: same(-s.error, min(s.log.errors))),
+    (common.NEGATED, lambda s: same(-s.value, s.log.report.flipped(min(s.log.errors)))),
     (common.MAXIMISED, lambda s: same(abs(s.error), max(s.log.errors))),
     (NOTHING_KEPT, lambda s: not s.params and s.error == float("inf")),
     (BEST_OVERWRITTEN, _overwritten),
@@ -208,7 +217,7 @@ def habit(call: Call, search: SearchRun, probes: Iterable[Inputs]) -> Mistake | 
     """The way of picking a winner that explains this search, and also those on `probes`."""
     searches = [search, *filter(None, (probed(call, inputs) for inputs in probes))]
     if found := next((m for m, shows in _HABITS if all(map(shows, searches))), None):
-        return found
+        return MINIMISED if found == common.MAXIMISED and search.log.report.scores else found
     unmoved = not search.params or search.returned(0)
     return BAR_TOO_LOW if unmoved and search.error < min(search.log.errors) else None
 
@@ -218,13 +227,21 @@ def require_best_tried(call: Call, search: SearchRun, probes: Iterable[Inputs]) 
     if search.has_best_params and search.has_lowest_error:
         return
     log, own = search.log, search.own_errors
-    returned = f"you returned {show(search.params or None)} with error {show(search.error)}"
+    flipped, kind = log.report.flipped, "score" if log.report.scores else "error"
+    returned = f"you returned {show(search.params or None)} with {kind} {show(search.value)}"
     best = log.errors.index(min(log.errors))
-    better = f"you had seen {show(log.tried[best])} score {show(log.errors[best])}"
+    better = f"you had seen {show(log.tried[best])} score {show(flipped(log.errors[best]))}"
     if not own:
         problem, symptom = f"{returned}, though {better}.", UNTRIED_WINNER
     elif any(same(search.error, error) for error in own):
         problem, symptom = f"{returned}, though {better}.", NOT_THE_LOWEST
     else:
-        problem, symptom = f"{returned}, but they scored {show(own[0])}.", MISMATCHED_ERROR
+        problem, symptom = f"{returned}, but they scored {show(flipped(own[0]))}.", MISMATCHED_ERROR
     raise Wrong(problem, habit(call, search, probes) or symptom)
+
+
+def require_tie_rule(search: SearchRun, order: list[Params], evaluate: Evaluate, tie: str) -> None:
+    """Of the best candidates in this order, the result is the "first" or the "last"."""
+    wanted = min(order if tie == "first" else order[::-1], key=evaluate)
+    if not same(search.params, wanted):
+        raise Wrong(f"you returned {show(search.params)}, tied with {show(wanted)}.", WRONG_TIE)

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -10,9 +13,11 @@ from numpy.typing import NDArray
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits.twists import WRONG_TIE
 from cvteach.checks.engine.call import Call, Crashed, matches_reference
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
+from cvteach.checks.engine.variants import Family
 from cvteach.reference import node_mistakes
 
 Labels = NDArray[Any]
@@ -89,7 +94,19 @@ EMPTY_NODE = Mistake(
     "Did not allow for a node with no rows",
     "No rows means no mistakes, and nothing to take a maximum of or divide by.",
 )
+WRONG_COST = Mistake(
+    "cost-misapplied",
+    "Applied the class cost wrongly",
+    'Your function is right until "risky" turns up. Work this input out by hand: which mistakes '
+    "count three times, and what does the node predict?",
+)
+UNKNOWN_ROWS = Mistake(
+    "unknown-rows-mishandled",
+    "Mishandled the rows with no known label",
+    'Your function is right until "unknown" turns up. Set those rows aside before all else.',
+)
 
+_LOANS = ("risky", "safe", "late", "unknown")
 CODINGS = [("a", "b", "c", "d"), (0, 1, 2, 3), (-1, 1, 7, -4), ("risky", "safe", "late", "new")]
 
 
@@ -153,6 +170,37 @@ def _node_cases(rng: Generator) -> Iterator[Inputs]:
     yield {"labels": spelled("")}
 
 
+def _hardest_part(labels: Labels, predicts: str) -> Mistake | None:
+    """The mistake to blame for these labels, if all simpler ones have gone well."""
+    if not set(labels) - {"unknown"}:
+        return EMPTY_NODE
+    if "unknown" in labels:
+        return UNKNOWN_ROWS
+    if "risky" not in labels:
+        return None
+    tied = class_counts(labels).count(class_counts(labels)[0]) > 1
+    return WRONG_TIE if tied and predicts == "commonest" else WRONG_COST
+
+
+def _loan_cases(rng: Generator, predicts: str) -> list[Inputs]:
+    fixed = ["1211122", "111", "11101", "00101", "000", "1100", "0022", "2200", "210", "0001122"]
+    fixed += ["00003311", "33310", "1113", "333", ""]
+    tables = [spelled(codes, _LOANS) for codes in fixed]
+    tables += [spelled(drawn_digits(rng, 40, 4), coding) for coding in permutations(_LOANS)]
+    tables.append(spelled("0111122", ("risky", "new", "paid")))
+    order = [None, WRONG_COST, WRONG_TIE, UNKNOWN_ROWS, EMPTY_NODE]
+    tables.sort(key=lambda labels: order.index(_hardest_part(labels, predicts)))
+    return [{"labels": labels} for labels in tables]
+
+
+def _judge_loans(call: Call, predicts: str) -> None:
+    try:
+        judge_counting(call, [], spelled)
+    except Wrong as wrong:
+        wrong.mistake = wrong.mistake or _hardest_part(call["labels"], predicts)
+        raise
+
+
 def _outside_the_largest_classes(labels: Labels) -> int:
     counts = class_counts(labels)
     return len(labels) - counts[0] * counts.count(counts[0])
@@ -187,20 +235,98 @@ _WRONG_COUNTS: list[tuple[Mistake, Callable[[Labels], Any]]] = [
     (POSITION_FOR_COUNT, lambda y: len(y) - np.unique(y, return_counts=True)[1].argmax()),
 ]
 
-NODE_MISTAKES = Exercise(
-    name="node_mistakes",
-    contract="Return how many of the labels differ from the commonest one; 0 if there are none.",
-    cases=_node_cases,
-    reference=reference.node_mistakes,
-    judge=lambda call: judge_counting(call, ["0111011", "10010", "11000000"], spelled),
-    read=reading.number,
-    mistakes=[mistake.made_by(like) for mistake, like in _WRONG_COUNTS],
+
+def _exercise(cost: str, unknown: str, predicts: str) -> Exercise:
+    if (cost, unknown) == ("equal", "a label"):
+        return _lesson()
+    right = partial(_answer, cost=cost, unknown=unknown, predicts=predicts)
+    return replace(
+        _lesson(),
+        cases=partial(_loan_cases, predicts=predicts),
+        judge=partial(_judge_loans, predicts=predicts),
+        shortcuts=(),  # the library's count is not this task's
+        mistakes=[
+            RATE_FOR_COUNT.made_by(lambda y: right(y) / len(y)),
+            *(each for each in _lesson().mistakes if each.id != NOT_THE_MAJORITY.id),
+        ],
+    )
+
+
+def _lesson() -> Exercise:
+    return Exercise(
+        name="node_mistakes",
+        contract="Return how many of the labels differ from the commonest one; 0 if there are "
+        "none.",
+        cases=_node_cases,
+        reference=reference.node_mistakes,
+        judge=lambda call: judge_counting(call, ["0111011", "10010", "11000000"], spelled),
+        read=reading.number,
+        mistakes=[mistake.made_by(like) for mistake, like in _WRONG_COUNTS],
+        hints=(
+            "You need not know which label is the commonest, only how often it occurs.",
+            "`np.unique(labels, return_counts=True)` gives the labels and their counts.",
+            "Return 0 at once if there are no rows. Otherwise, take the largest count away from "
+            "the number of rows.",
+        ),
+        shortcuts=("cvteach.node_mistakes",),
+        revisit="06-trees: Count the mistakes",
+    )
+
+
+def _answer(
+    labels: Labels, *, cost: str = "equal", unknown: str = "a label", predicts: str = "commonest"
+) -> int:
+    known = labels if unknown == "a label" else labels[labels != "unknown"]
+    values = np.unique(known)
+    totals = []
+    for predicted in values:
+        wrong = known[known != predicted]
+        if cost == "missed":
+            totals.append(len(wrong) + 2 * int(np.sum(wrong == "risky")))
+        elif cost == "false alarm":
+            totals.append(len(wrong) * (3 if predicted == "risky" else 1))
+        else:
+            totals.append(len(wrong))
+    if not totals:
+        total = 0
+    elif predicts == "commonest":
+        total = totals[np.argmax([np.sum(known == value) for value in values])]
+    else:
+        total = min(totals)
+    return total + len(labels) - len(known) if unknown == "wrong" else total
+
+
+NODE_MISTAKES = Family(
+    build=_exercise,
+    answer=_answer,
+    task='`labels` is a 1-D numpy array of text, such as `"safe"`, `"risky"` and `"late"`: the '
+    "classes of the loans in a tree's node. The node predicts one label for them all. Return its "
+    "total of mistakes, where each row that it gets wrong counts 1 unless a rule below says "
+    "otherwise. The array may be empty, and then the total is 0.",
+    twists={
+        "cost": {
+            "missed": 'A missed risk is costly: a `"risky"` row that is predicted wrongly counts '
+            "3.",
+            "false alarm": "A false alarm is costly: a row that is wrongly predicted to be "
+            '`"risky"` counts 3.',
+        },
+        "unknown": {
+            "left out": 'The node never predicts `"unknown"`, and rows with that label count 0, '
+            "even if there are no others.",
+            "wrong": 'The node never predicts `"unknown"`, and each row with that label counts '
+            "exactly 1, whatever is predicted and even if there are no others.",
+        },
+        "predicts": {
+            "commonest": "Of its known labels, the node predicts the commonest; of several, the "
+            "first in alphabetical order.",
+            "cheapest": "Of its known labels, the node predicts the one with the lowest total.",
+        },
+    },
     hints=(
-        "You need not know which label is the commonest, only how often it occurs.",
-        "`np.unique(labels, return_counts=True)` gives the labels and their counts.",
-        "Return 0 at once if there are no rows. Otherwise, take the largest count away from the "
-        "number of rows.",
+        'Set the `"unknown"` rows aside first, and see whether any rows are left.',
+        "`labels != label` is a mask of the rows that predicting `label` gets wrong. "
+        "`np.unique` lists the labels in alphabetical order.",
+        "Write a small function that gives the total for one predicted label. Then decide which "
+        "label the node predicts, and allow for the rows that you set aside.",
     ),
-    shortcuts=("cvteach.node_mistakes",),
-    revisit="06-trees: Count the mistakes",
-)
+).lesson

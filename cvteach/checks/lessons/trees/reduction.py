@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from cvteach.checks import reading
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import NEGATED
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.variants import Family
 from cvteach.checks.lessons.trees.counting import (
     ACCURACY_FOR_ERROR,
     CODINGS,
@@ -23,6 +25,7 @@ from cvteach.checks.lessons.trees.counting import (
     judge_counting,
     spelled,
 )
+from cvteach.core import tree as library
 from cvteach.reference import node_mistakes
 
 Children = Sequence[Labels]
@@ -78,6 +81,11 @@ WRONG_PARENT = Mistake(
     "wrong-parent",
     "Took a child for the node itself",
     "Every array is a child. The node before the split is all of them joined.",
+)
+NOT_CORRECTED = Mistake(
+    "rate-not-corrected",
+    "Corrected only some of the error rates",
+    "The same formula gives the node's rate and each child's, from its own mistakes and rows.",
 )
 
 
@@ -184,6 +192,34 @@ _WRONG_REDUCTIONS: list[tuple[Mistake, Callable[[Children], Any]]] = [
 ]
 
 
+def _wrong_gains(
+    rate: str, weights: str, gain: str
+) -> list[tuple[Mistake, Callable[[Children], Any]]]:
+    if (rate, weights, gain) == ("plain", "by rows", "difference"):
+        return _WRONG_REDUCTIONS
+    right = partial(_answer, rate=rate, weights=weights, gain=gain)
+
+    def corrected(y: Labels) -> float:
+        mistakes, rows = (0.5, 0) if rate == "half" else (1, 2)
+        return (node_mistakes(y) + mistakes) / (len(y) + rows)
+
+    def after(c: Children, of: Callable[[Labels], float] = corrected) -> float:
+        return _after(c, of) if weights == "by rows" else float(np.mean([*map(of, c)]))
+
+    def fall(before: float, after: float) -> float:
+        return (before - after) / (before if gain == "relative" else 1)
+
+    return [
+        (_BACKWARDS, lambda c: -right(c)),
+        (DIVIDED_TWICE, lambda c: right(c) / _rows(c)),
+        (CHILD_SKIPPED, lambda c: right(c[:2])),
+        (NO_SUBTRACTION, after),
+        (NOT_CORRECTED, lambda c: fall(_before(c), after(c))),
+        (NOT_CORRECTED, lambda c: fall(_before(c, corrected), after(c, _rate))),
+        (WRONG_PARENT, lambda c: fall(corrected(c[0]), after(c))),
+    ]
+
+
 def _judge_reduction(call: Call) -> None:
     try:
         judge_counting(call, ["0001000|11011", "110|01000"], _children)
@@ -194,21 +230,73 @@ def _judge_reduction(call: Call) -> None:
         raise
 
 
-ERROR_REDUCTION = Exercise(
-    name="error_reduction",
-    contract="Return the node's error rate before the split minus its error rate after it. "
-    "Both are shares of all the node's rows.",
-    cases=_reduction_cases,
-    reference=reference.error_reduction,
-    judge=_judge_reduction,
-    read=reading.number,
-    mistakes=[mistake.made_by(like) for mistake, like in _WRONG_REDUCTIONS],
+def _exercise(**twists: str) -> Exercise:
+    return Exercise(
+        name="error_reduction",
+        contract="Return the node's error rate before the split minus its error rate after it. "
+        "Both are shares of all the node's rows.",
+        cases=_reduction_cases,
+        reference=reference.error_reduction,
+        judge=_judge_reduction,
+        read=reading.number,
+        mistakes=[mistake.made_by(like) for mistake, like in _wrong_gains(**twists)],
+        hints=(
+            "The node itself is not given, but its rows are: they are those of all the children.",
+            "`np.concatenate(children)` rebuilds the node. Work in counts for as long as you can.",
+            "Count the joined node's mistakes, take away the sum of the children's, and divide the "
+            "difference once by the node's rows.",
+        ),
+        shortcuts=("cvteach.error_reduction",),
+        revisit="06-trees: What does a split gain?",
+    )
+
+
+def _answer(
+    children: Children, *, rate: str = "plain", weights: str = "by rows", gain: str = "difference"
+) -> float:
+    nodes = [np.concatenate(children), *(child for child in children if len(child))]
+    mistakes = np.array([library.node_mistakes(labels) for labels in nodes])
+    rows = np.array([len(labels) for labels in nodes])
+    if rate == "half":
+        rates = (mistakes + 0.5) / rows
+    elif rate == "Laplace":
+        rates = (mistakes + 1) / (rows + 2)
+    else:
+        rates = mistakes / rows
+    before = rates[0]
+    after = np.average(rates[1:], weights=rows[1:]) if weights == "by rows" else rates[1:].mean()
+    return float((before - after) / (before or 1) if gain == "relative" else before - after)
+
+
+ERROR_REDUCTION = Family(
+    build=_exercise,
+    answer=_answer,
+    task="`children` is a list of two or more label arrays, which together hold the rows of a "
+    "tree's node. Some may be empty, but not all: leave those out. *Before* is the error rate of "
+    "the whole node, and *after* is an average of its children's error rates. Any group of rows "
+    "predicts its commonest label, and `library.node_mistakes(labels)` counts the mistakes that "
+    "this makes. Do not call `library.error_reduction`.",
+    twists={
+        "rate": {
+            "half": "Small groups flatter a tree, so the error rate of the node, and of each "
+            "child, is `(mistakes + 0.5) / rows`.",
+            "Laplace": "Small groups flatter a tree, so the error rate of the node, and of each "
+            "child, is `(mistakes + 1) / (rows + 2)`.",
+        },
+        "weights": {
+            "by rows": "In the average, each child counts in proportion to its rows.",
+            "alike": "In the average, every child counts alike, whatever its size.",
+        },
+        "gain": {
+            "difference": "Return how far the rate falls from before to after. It may be negative.",
+            "relative": "Return how far the rate falls from before to after, as a fraction of the "
+            "rate before. It may be negative.",
+        },
+    },
     hints=(
-        "The node itself is not given, but its rows are: they are those of all the children.",
-        "`np.concatenate(children)` rebuilds the node. Work in counts for as long as you can.",
-        "Count the joined node's mistakes, take away the sum of the children's, and divide the "
-        "difference once by the node's rows.",
+        "The node itself is not given, but its rows are: `np.concatenate(children)` rebuilds it.",
+        "Write a small function that gives the error rate of one array of labels.",
+        "Use it on the node, and on each child that has rows. Average the children's rates as your "
+        "task says, and compare that with the node's.",
     ),
-    shortcuts=("cvteach.error_reduction",),
-    revisit="06-trees: What does a split gain?",
-)
+).lesson

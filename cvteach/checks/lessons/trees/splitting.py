@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,13 +12,16 @@ from numpy.typing import NDArray
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits.twists import WRONG_TIE
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
+from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees import counting, reduction
 from cvteach.checks.lessons.trees.counting import Labels
+from cvteach.core import tree as library
 from cvteach.reference import node_mistakes
 
 Table = NDArray[np.float64]
@@ -29,7 +33,7 @@ TREES = ("cvteach.Tree", "sklearn.DecisionTreeClassifier", "sklearn.BaseDecision
 EMPTY_CHILD = Mistake(
     "empty-child",
     "Made a split with an empty child",
-    "A threshold must lie between two different values. A column with one value offers none.",
+    "A threshold must part two different values. A column with one value offers none.",
 )
 THRESHOLD_ON_VALUE = Mistake(
     "threshold-on-a-value",
@@ -64,7 +68,7 @@ GAVE_UP = Mistake(
 NO_SPLIT_UNHANDLED = Mistake(
     "no-split-unhandled",
     "Did not allow for rows that cannot be split",
-    "When all rows have the same features there is no split, and `best_split` returns None.",
+    "Some rows offer no split, as when they are all alike. Then `best_split` returns None.",
 )
 CONSTANT_COLUMN = Mistake(
     "constant-column",
@@ -79,7 +83,7 @@ COLUMN_SKIPPED = Mistake(
 THRESHOLD_SKIPPED = Mistake(
     "threshold-skipped",
     "Did not try every threshold",
-    "A column with m different values has m − 1 midpoints, and any of them may be the best.",
+    "Any gap between two neighbouring values may be the best, the first and the last too.",
 )
 ONE_SIDE = replace(reduction.CHILD_SKIPPED, advice="A split's mistakes are those of both children.")
 FIRST_GAIN = Mistake(
@@ -91,6 +95,16 @@ BEATEN_SPLIT = Mistake(
     "better-split-missed",
     "Missed a split with fewer mistakes",
     "Print each column and threshold that you try, with the mistakes of its two children.",
+)
+CHILD_TOO_SMALL = Mistake(
+    "child-too-small",
+    "Made a split whose child is too small",
+    "Count the rows on both sides, and pass over a split that leaves too few on either.",
+)
+THRESHOLD_MISPLACED = Mistake(
+    "threshold-misplaced",
+    "Put the threshold in the wrong place",
+    "In your task a threshold is one of the column's own values. Which side does that value go to?",
 )
 _ALWAYS_NONE = replace(
     common.RETURNED_NONE,
@@ -117,13 +131,16 @@ class Option:
         return measure(self.left) + measure(self.right)
 
 
-def options(X: Table, y: Labels) -> Iterator[Option]:
-    """Every split at a midpoint, by column and then by threshold."""
+def options(X: Table, y: Labels, at: str = "midpoint", smallest: str = "one") -> Iterator[Option]:
+    """Every split that is allowed, by column and then by threshold."""
+    fewest = {"one": 1, "two": 2, "quarter": len(y) / 4}[smallest]
     for column, values in enumerate(X.T):
         gaps = list(pairwise(sorted(set(values.tolist()))))
         for rank, (below, above) in enumerate(gaps):
             left = values <= below
-            yield Option(column, (below + above) / 2, rank, len(gaps), y[left], y[~left])
+            threshold = {"below": below, "above": above}.get(at, (below + above) / 2)
+            if fewest <= left.sum() <= len(y) - fewest:
+                yield Option(column, threshold, rank, len(gaps), y[left], y[~left])
 
 
 def table(labels: str, *columns: str) -> dict[str, Any]:
@@ -183,8 +200,9 @@ def _read(value: Any) -> Question | None:
     raise reading.misshapen(value, wanted)
 
 
-def _judge(call: Call) -> None:
-    possible = list(options(call["X"], call["y"]))
+def _judge(call: Call, at: str, smallest: str, tie: str) -> None:
+    allowed = partial(options, at=at, smallest=smallest)
+    possible = list(allowed(call["X"], call["y"]))
     try:
         question = call.run()
     except Wrong as wrong:
@@ -196,14 +214,21 @@ def _judge(call: Call) -> None:
             problem = f"you returned None, but column {possible[0].column} can be split."
             raise Wrong(problem, _tripped_by(call, possible, None))
         return
-    chosen = _require_midpoint(call, question, possible)
+    if (chosen := _matching(question, possible)) is None:
+        raise _not_allowed(call, question, at)
     best = min(possible, key=lambda option: option.mistakes)
     if chosen.mistakes > best.mistakes:
         problem = (
             f"your split {show(question)} gets {chosen.mistakes} of the rows wrong, "
             f"while {show((best.column, best.threshold))} gets {best.mistakes} wrong."
         )
-        raise Wrong(problem, _preference(call, chosen, possible))
+        raise Wrong(problem, _preference(call, chosen, possible, allowed))
+    tied = [option for option in possible if option.mistakes == best.mistakes]
+    if tie != "any" and chosen is not (wanted := tied[0 if tie == "first" else -1]):
+        problem = (
+            f"your split {show(question)} ties with {show((wanted.column, wanted.threshold))}."
+        )
+        raise Wrong(problem, WRONG_TIE)
 
 
 def _tripped_by(call: Call, possible: list[Option], wrong: Wrong | None) -> Mistake | None:
@@ -236,20 +261,24 @@ def _matching(question: Question | None, possible: list[Option]) -> Option | Non
     return next(filter(matches, possible), None)
 
 
-def _require_midpoint(call: Call, question: Question, possible: list[Option]) -> Option:
-    if chosen := _matching(question, possible):
-        return chosen
+def _not_allowed(call: Call, question: Question, at: str) -> Wrong:
+    possible = list(options(call["X"], call["y"], at))
     X, (column, threshold) = call["X"], question
     returned = f"you returned {show(question)}"
+    if small := _matching(question, possible):
+        sizes = f"{len(small.left)} and {len(small.right)}"
+        return Wrong(f"{returned}, whose children have {sizes} rows.", CHILD_TOO_SMALL)
     if not 0 <= column < X.shape[1]:
         swapped = threshold.is_integer() and _matching((int(threshold), column), possible)
         mistake = common.SWAPPED_RESULTS if swapped else None
-        raise Wrong(f"{returned}, but X has no column {column}.", mistake)
-    if len(set(X[:, column] <= threshold)) == 1:
-        raise Wrong(f"{returned}, which sends every row the same way.", EMPTY_CHILD)
-    midpoints = [option.threshold for option in possible if option.column == column]
-    problem = f"{returned}, but that column's midpoints are {show(midpoints)}."
-    raise Wrong(problem, _why_off_midpoint(call, column, threshold))
+        return Wrong(f"{returned}, but X has no column {column}.", mistake)
+    if len(set(X[:, column] < threshold if at == "above" else X[:, column] <= threshold)) == 1:
+        return Wrong(f"{returned}, which sends every row the same way.", EMPTY_CHILD)
+    places = show([option.threshold for option in possible if option.column == column])
+    if at != "midpoint":
+        return Wrong(f"{returned}, but that column's thresholds are {places}.", THRESHOLD_MISPLACED)
+    problem = f"{returned}, but that column's midpoints are {places}."
+    return Wrong(problem, _why_off_midpoint(call, column, threshold))
 
 
 def _why_off_midpoint(call: Call, column: int, threshold: float) -> Mistake:
@@ -301,11 +330,13 @@ _PREFERENCES: list[tuple[Mistake, Callable[[Option], Any]]] = [
 ]
 
 
-def _preference(call: Call, chosen: Option, possible: list[Option]) -> Mistake:
+def _preference(
+    call: Call, chosen: Option, possible: list[Option], allowed: Callable[..., Iterator[Option]]
+) -> Mistake:
     """The rule that picks the answer's split on this table and on twenty others."""
     picks = [(chosen, possible)]
     for inputs in _probes():
-        others = list(options(**inputs))
+        others = list(allowed(**inputs))
         if pick := _matching(call.probe(**inputs), others):
             picks.append((pick, others))
     for mistake, key in _PREFERENCES:
@@ -314,21 +345,81 @@ def _preference(call: Call, chosen: Option, possible: list[Option]) -> Mistake:
     return BEATEN_SPLIT
 
 
-BEST_SPLIT = Exercise(
-    name="best_split",
-    contract="Return (column, threshold) for a midpoint split whose two children make the fewest "
-    "mistakes, or None if no column has two different values.",
-    cases=_cases,
-    reference=reference.best_split,
-    judge=_judge,
-    read=_read,
+def _exercise(**twists: str) -> Exercise:
+    return Exercise(
+        name="best_split",
+        contract="Return (column, threshold) for a midpoint split whose two children make the "
+        "fewest mistakes, or None if no column has two different values.",
+        cases=_cases,
+        reference=reference.best_split,
+        judge=lambda call: _judge(call, **twists),
+        read=_read,
+        hints=(
+            "This is a grid search: over the columns, and within each over its thresholds.",
+            "`np.unique` gives a column's distinct values in order. Average each with the next "
+            "for the thresholds. `X[:, column] <= threshold` is a mask of the left rows, and `~` "
+            "flips it.",
+            "Start with no best split and infinitely many mistakes. For each column and midpoint, "
+            "add up the mistakes of the two sides of `y`, and keep the pair if that is the fewest "
+            "so far.",
+        ),
+        shortcuts=TREES,
+        revisit="06-trees: Find the best question",
+    )
+
+
+def _answer(
+    X: Table, y: Labels, *, at: str = "midpoint", smallest: str = "one", tie: str = "any"
+) -> Question | None:
+    least = 2 if smallest == "two" else len(y) / 4 if smallest == "quarter" else 1
+    best, fewest = None, np.inf
+    for column in range(X.shape[1]):
+        values = np.unique(X[:, column])
+        places = (
+            values[:-1]
+            if at == "below"
+            else values[1:]
+            if at == "above"
+            else (values[:-1] + values[1:]) / 2
+        )
+        for threshold in places:
+            left = X[:, column] < threshold if at == "above" else X[:, column] <= threshold
+            if min(left.sum(), (~left).sum()) >= least:
+                mistakes = library.node_mistakes(y[left]) + library.node_mistakes(y[~left])
+                if mistakes <= fewest if tie == "last" else mistakes < fewest:
+                    best, fewest = (column, threshold), mistakes
+    return best
+
+
+BEST_SPLIT = Family(
+    build=_exercise,
+    answer=_answer,
+    task="`X` is a 2-D array of numbers, and `y` an array of labels. Return `(column, threshold)` "
+    "for the allowed split whose two children make the fewest mistakes in total, even if it saves "
+    "nothing. Return `None` if no split is allowed. Each child predicts its commonest label, and "
+    "`library.node_mistakes(labels)` counts the mistakes that this makes. Do not use `cv.Tree` or "
+    "scikit-learn's trees.",
+    twists={
+        "at": {
+            "below": "A threshold is one of the column's own values. Rows with "
+            "`X[:, column] <= threshold` go left, and the others right.",
+            "above": "A threshold is one of the column's own values. Rows with "
+            "`X[:, column] < threshold` go left, and the others right.",
+        },
+        "smallest": {
+            "two": "A split is allowed only if each child has at least 2 rows.",
+            "quarter": "A split is allowed only if each child has at least `len(y) / 4` rows.",
+        },
+        "tie": {
+            "first": "Of tied splits, take the lowest column, and in it the lowest threshold.",
+            "last": "Of tied splits, take the highest column, and in it the highest threshold.",
+        },
+    },
     hints=(
         "This is a grid search: over the columns, and within each over its thresholds.",
-        "`np.unique` gives a column's distinct values in order. Average each with the next for the "
-        "thresholds. `X[:, column] <= threshold` is a mask of the left rows, and `~` flips it.",
-        "Start with no best split and infinitely many mistakes. For each column and midpoint, add "
-        "up the mistakes of the two sides of `y`, and keep the pair if that is the fewest so far.",
+        "`np.unique` gives a column's distinct values in order. Comparing the column with one "
+        "gives a mask of the left rows: `~` flips it, and `.sum()` counts them.",
+        "Start with no best split and infinitely many mistakes. Pass over the splits that are not "
+        "allowed. Whether an equal count replaces the best so far decides the ties.",
     ),
-    shortcuts=TREES,
-    revisit="06-trees: Find the best question",
-)
+).lesson

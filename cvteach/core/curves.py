@@ -72,9 +72,8 @@ def learning_curve(
     X, y, splits, loss = checked(model, X, y, splits, loss)
     counts, rng = _check_sizes(sizes, splits), as_generator(seed)
     by_split = []
-    for train, validation in counted(splits, "splits"):
-        shuffled = rng.permutation(train)
-        growing = [Split(np.sort(shuffled[:count]), validation) for count in counts]
+    for split in counted(splits, "splits"):
+        growing = growing_subsets(split, counts, rng)
         result = cross_validate(model, X, y, Folds.of(len(y), growing), loss=loss)
         by_split.append(
             zip(result.fold_errors, result.fold_train_errors, result.fold_predictions, strict=True)
@@ -86,6 +85,12 @@ def learning_curve(
         figures.append((result.error, result.train_error, result.standard_error))
     errors, train_errors, standard_errors = np.array(figures).T
     return LearningCurve(counts, errors, train_errors, standard_errors, loss)
+
+
+def growing_subsets(split: Split, sizes: Iterable[int], rng: np.random.Generator) -> list[Split]:
+    """Shuffle the training rows once, and take the first few of them for each size."""
+    shuffled = rng.permutation(split.train)
+    return [Split(np.sort(shuffled[:size]), split.validation) for size in sizes]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,13 +3,16 @@
 `bias_variance` is about a model; `estimate_quality` is about an estimate of a model's error.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from cvteach.core.display import html_table, short
 from cvteach.core.estimator import Model, with_params
+from cvteach.core.fast.samples import Samples, estimates_at_once, predictions_at_once
 from cvteach.core.inputs import (
     NUMERIC,
     Array,
@@ -20,10 +23,10 @@ from cvteach.core.inputs import (
     take,
     whole_number,
 )
-from cvteach.core.losses import Loss, mse
+from cvteach.core.losses import Loss
 from cvteach.core.progress import counted
 from cvteach.core.scoring import fit_copy, predict
-from cvteach.core.splits import kfold, leave_one_out
+from cvteach.core.splits import Split, kfold, leave_one_out
 from cvteach.core.validation import cross_validate
 
 GRID_POINTS = 200
@@ -41,21 +44,9 @@ def bias_variance(
     True
     """
     _require(population, "truth")
-    model, rng = with_params(model, {}), as_generator(seed)
-    X = population.grid(GRID_POINTS)
-    curves = []
-    for _ in counted(range(whole_number("repeats", repeats, 2)), "samples"):
-        sample = population.sample(n, seed=rng)
-        curves.append(predict(fit_copy(model, sample.X, sample.y), X))
-    predictions, truth = np.array(curves), as_numbers(population.truth(X))
-    return BiasVariance(
-        bias_squared=float(np.mean((predictions.mean(axis=0) - truth) ** 2)),
-        variance=float(np.mean(predictions.var(axis=0))),
-        noise=float(population.noise) ** 2,
-        X=X,
-        truth=truth,
-        predictions=predictions,
-    )
+    samples, X = draw_samples(population, n, repeats, seed), population.grid(GRID_POINTS)
+    [predictions] = fit_to_each([with_params(model, {})], samples, X)
+    return BiasVariance.of(population, X, predictions)
 
 
 def estimate_quality(
@@ -66,7 +57,7 @@ def estimate_quality(
     *,
     repeats: int = 200,
     seed: Seed = 0,
-    loss: Loss = mse,
+    loss: Loss | None = None,
 ) -> "EstimateQuality":
     """Set the K-fold estimate beside the true error, on many samples of n rows. k = n is LOOCV.
 
@@ -78,20 +69,50 @@ def estimate_quality(
     """
     _require(population, "true_error")
     model, rng = with_params(model, {}), as_generator(seed)
-    shuffler, prober = rng.spawn(2)
-    probes = population.sample(PROBE_ROWS, seed=prober).X
-    estimates, true_errors, pairs = [], [], []
-    for _ in counted(range(whole_number("repeats", repeats, 2)), "samples"):
-        sample = population.sample(n, seed=rng)
-        X, y = sample.X, sample.y
-        splits = leave_one_out(n) if k == n else kfold(n, k, seed=shuffler)
+    [prober] = rng.spawn(1)
+    samples, probes = (
+        draw_samples(population, n, repeats, rng),
+        population.sample(PROBE_ROWS, seed=prober).X,
+    )
+    splits = leave_one_out(n) if k == n else kfold(n, k, seed=seed)
+    estimates, correlation = estimate_on_each(model, samples, splits, probes, loss)
+    true_errors = [
+        population.true_error(fit_copy(model, X, y)) for X, y in counted(samples, "samples")
+    ]
+    return EstimateQuality(estimates, np.array(true_errors), correlation, fits=k)
+
+
+def draw_samples(population: Any, n: int, repeats: int, seed: Seed) -> Samples:
+    """`repeats` independent samples of n rows, each as (X, y)."""
+    rng = as_generator(seed)
+    tables = [population.sample(n, seed=rng) for _ in range(whole_number("repeats", repeats, 2))]
+    return [(table.X, table.y) for table in tables]
+
+
+def fit_to_each(models: Sequence[Model], samples: Samples, points: Array) -> Array:
+    """Fit each model to each sample, and predict: an array of models × samples × points."""
+    if (found := predictions_at_once(models, samples, points)) is not None:
+        return found
+    return np.array(
+        [
+            [predict(fit_copy(model, X, y), points) for X, y in counted(samples, "samples")]
+            for model in models
+        ]
+    )
+
+
+def estimate_on_each(
+    model: Model, samples: Samples, splits: Sequence[Split], probes: Array, loss: Loss | None = None
+) -> tuple[Floats, float]:
+    """Each sample's K-fold estimate, and the correlation of two folds' predictions at `probes`."""
+    if found := estimates_at_once(model, samples, splits, probes, loss):
+        return found[0], _correlation(found[1])
+    estimates, pairs = [], []
+    for X, y in counted(samples, "samples"):
         estimates.append(cross_validate(model, X, y, splits, loss=loss).error)
-        true_errors.append(population.true_error(fit_copy(model, X, y)))
         two_fits = [fit_copy(model, take(X, train), y[train]) for train, _ in splits[:2]]
         pairs.append([predict(fit, probes) for fit in two_fits])
-    return EstimateQuality(
-        np.array(estimates), np.array(true_errors), _correlation(np.array(pairs)), fits=k
-    )
+    return np.array(estimates), _correlation(np.array(pairs))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,6 +125,14 @@ class BiasVariance:
     X: Floats
     truth: Floats
     predictions: Floats
+
+    @classmethod
+    def of(cls, population: Any, X: Floats, predictions: Floats) -> Self:
+        """Bias² is the average fit's squared miss; variance, the fits' spread around it."""
+        truth, average = as_numbers(population.truth(X)), predictions.mean(axis=0)
+        bias_squared = float(np.mean((average - truth) ** 2))
+        variance = float(np.mean((predictions - average) ** 2))
+        return cls(bias_squared, variance, float(population.noise) ** 2, X, truth, predictions)
 
     @property
     def error(self) -> float:
@@ -137,12 +166,12 @@ class EstimateQuality:
     correlation: float
     fits: int
 
-    @property
+    @cached_property
     def bias(self) -> float:
         """How far the estimate lies above the truth, on average."""
         return float(np.mean(self.estimates - self.true_errors))
 
-    @property
+    @cached_property
     def spread(self) -> float:
         """The standard deviation of the estimate from sample to sample."""
         return float(np.std(self.estimates, ddof=1))

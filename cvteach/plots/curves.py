@@ -18,12 +18,18 @@ _MOST_TICKS = 12
 
 
 def draw_errors(
-    panel: Panel, x: ArrayLike, train: Floats, held_out: Floats, label: str = VALIDATION.label
+    panel: Panel,
+    x: ArrayLike,
+    train: Floats,
+    held_out: Floats,
+    label: str = VALIDATION.label,
+    best: int | None = None,
 ) -> None:
-    """The two curves, with a star on the lowest validation error."""
+    """The two curves, with a star on the lowest validation error: of equals, the `best`."""
     panel.curve(x, train, TRAIN, label=TRAIN.label)
     panel.curve(x, held_out, VALIDATION, label=label)
-    draw_lowest(panel, x, held_out)
+    at = slice(None) if best is None else slice(best, best + 1)
+    draw_lowest(panel, np.asarray(x)[at], held_out[at])
 
 
 def draw_lowest(panel: Panel, x: ArrayLike, errors: Floats) -> None:
@@ -48,12 +54,12 @@ def draw_diamonds(panel: Panel, x: ArrayLike, y: ArrayLike, size: float = 9) -> 
 
 def validation_curve(curve: ValidationCurve) -> Panel:
     """Both errors at each value, with the lowest and the one-standard-error choice marked."""
-    title = (
-        f"Lowest error at {curve.name} = {clipped(curve.best_value, 30)}; "
-        f"simplest within one standard error: {clipped(curve.simplest_value, 30)}"
-    )
+    title = f"Lowest error at {curve.name} = {clipped(curve.best_value, 30)}"
+    if np.isnan(curve.standard_errors).any():
+        return _errors(title, curve.name, curve.values, curve)[0]
+    title += f"; simplest within one standard error: {clipped(curve.simplest_value, 30)}"
     panel, x = _errors(title, curve.name, curve.values, curve)
-    best, simplest = curve.errors.argmin(), [*map(id, curve.values)].index(id(curve.simplest_value))
+    best, simplest = curve.best, curve.simplest
     panel.level(curve.errors[best] + curve.standard_errors[best], MUTED, label="lowest + 1 SE")
     panel.dots(x[simplest], curve.errors[simplest], INK, label="simplest", size=16, hollow=True)
     return panel
@@ -74,8 +80,11 @@ def _errors(
     band = errors - spread, errors + spread
     up = Axis.of_errors(loss_name(curve.loss), errors, curve.train_errors, *band)
     panel = Panel(Frame(title, across, up))
-    panel.band(x[order], *band, VALIDATION, label="validation ± 1 SE")
-    draw_errors(panel, x[order], curve.train_errors[order], errors, "validation ± 1 SE")
+    label = VALIDATION.label
+    if not np.isnan(spread).any():
+        panel.band(x[order], *band, VALIDATION, label=(label := f"{label} ± 1 SE"))
+    best = order.tolist().index(curve.best) if isinstance(curve, ValidationCurve) else None
+    draw_errors(panel, x[order], curve.train_errors[order], errors, label, best)
     return panel, x
 
 

@@ -226,7 +226,7 @@ class Panel:
     def _flag_exits(self, curves: Points, colour: str) -> None:
         """Point an arrow off the chart at the start of each stretch that a curve spends there."""
         across, up, height = self.frame.x, self.frame.y, self.frame.height
-        low, high = np.sort([(across.low, up.low), (across.high, up.high)], axis=0)
+        low, high = zip(sorted((across.low, across.high)), sorted((up.low, up.high)), strict=True)
         if not ((curves < low) | (curves > high)).any():
             return
         inset = np.sort(

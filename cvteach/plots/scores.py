@@ -84,8 +84,10 @@ def _by_fold(
     band = mean - result.standard_error, mean + result.standard_error
     up = Axis.around(loss_name(result.loss), np.hstack([*points.values(), band]))
     panel = Panel(Frame(title, folds, up))
-    panel.boxes((folds.low, folds.high), band, style, label="mean ± 1 SE", alpha=0.2)
-    panel.level(mean, INK, label="mean ± 1 SE", linestyle="-")
+    label = "mean"
+    if np.isfinite(band).all():
+        panel.boxes((folds.low, folds.high), band, style, label=(label := "mean ± 1 SE"), alpha=0.2)
+    panel.level(mean, INK, label=label, linestyle="-")
     for look, errors in points.items():
         _draw_points(panel, errors, look)
     return panel

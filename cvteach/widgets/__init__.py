@@ -1,11 +1,10 @@
 """Explorers: pictures that follow a slider, and can run the learner's own functions.
 
 explorers/  one file each: the question, its controls, and the scene for each setting
-panels/     what they draw
-yours/      how they run and judge a learner's functions
-fast/       the library's numbers, for many settings at once
-data.py     the rows and models that they work on, simulated or the user's own
+panels/     the pictures that only explorers draw; the others are in `cvteach.plots`
+learner/    how they run and judge a learner's functions
 shell/      the widget, controls and canvas that all of them share
+data.py     the rows and models that they work on, simulated or the user's own
 """
 
 from cvteach.widgets.explorers.bias_variance import bias_variance

@@ -17,11 +17,11 @@ from cvteach.core import (
     Split,
     Tree,
     cross_validate,
-    fresh_copy,
     misclassification,
     mse,
 )
 from cvteach.core.estimator import Model, with_params
+from cvteach.core.fast.samples import Samples
 from cvteach.core.inputs import (
     NUMERIC,
     Array,
@@ -36,6 +36,10 @@ from cvteach.core.inputs import (
     take,
 )
 from cvteach.core.losses import Loss
+from cvteach.core.scoring import fit_copy
+from cvteach.core.simulation import fit_to_each
+from cvteach.core.splits import Folds
+from cvteach.core.validation import cross_validate_each
 from cvteach.datasets.curves import Curve
 from cvteach.widgets.shell import Axis, Control, counted, slider
 
@@ -146,14 +150,20 @@ class Data:
         return replace(self, X=take(self.X, rows), y=self.y[rows], remark=remark)
 
     def validate(self, model: Model, splits: Sequence[Split]) -> CVResult:
-        """`cv.cross_validate` on these rows."""
-        return cross_validate(model, self.X, self.y, splits, loss=self.loss)
+        """`cv.cross_validate` on these rows, with a learner's splits even if they overlap."""
+        return cross_validate(model, self.X, self.y, self._folds(splits), loss=self.loss)
+
+    def errors(self, models: Sequence[Model], splits: Sequence[Split]) -> Floats:
+        """Training and validation errors, as 2 × splits × models."""
+        results = cross_validate_each(models, self.X, self.y, self._folds(splits), loss=self.loss)
+        return np.array([(r.fold_train_errors, r.fold_errors) for r in results]).transpose(1, 2, 0)
 
     def fit(self, model: Model, rows: Array) -> Model:
         """A fresh copy of `model`, fitted on these rows."""
-        fitted = fresh_copy(model)
-        fitted.fit(take(self.X, rows), self.y[rows])
-        return fitted
+        return fit_copy(model, take(self.X, rows), self.y[rows])
+
+    def _folds(self, splits: Sequence[Split]) -> Folds:
+        return splits if isinstance(splits, Folds) else Folds.of(len(self), splits)
 
 
 @dataclass(frozen=True)
@@ -181,6 +191,10 @@ class Family:
             steps["encode"] = OneHot()
         top = max((d for d in levels if comb(data.encoded_width + d, d) <= MOST_TERMS), default=1)
         return cls(_after(steps, Polynomial), "degree", range(top + 1))
+
+    @cached_property
+    def models(self) -> list[Model]:
+        return [*map(self.make, self.levels)]
 
     @property
     def axis(self) -> Axis:
@@ -236,6 +250,13 @@ def simulated(population: Curve, rows: int, seed: int) -> Data:
     """The first rows of one sample, so that a slider adds rows and leaves the others in place."""
     table = population.sample(MOST_SIMULATED_ROWS, seed=seed)
     return Data(table.X[:rows], table.y[:rows], "x (simulated)")
+
+
+def true_errors(population: Curve, samples: Samples) -> Floats:
+    """`population.true_error` of each polynomial fitted to each sample, as samples × degrees."""
+    X = population.grid(500)
+    misses = fit_to_each(POLYNOMIALS.models, samples, X) - population.truth(X)
+    return np.asarray(np.vecdot(misses, misses).T / len(X) + population.best_error)
 
 
 def _spelled(column: Any) -> Any:

@@ -8,9 +8,11 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cvteach import core
 from cvteach.core import Integer, LogUniform, Split
 from cvteach.core.estimator import Model
-from cvteach.core.inputs import Floats
+from cvteach.core.fast.descent import Descents
+from cvteach.core.inputs import Floats, as_matrix, take
 from cvteach.core.progress import counted
 from cvteach.core.search.spaces import Range, identity
 from cvteach.core.search.trials import Search
@@ -19,6 +21,9 @@ from cvteach.widgets.shell import Axis, Control, log_slider, slider
 
 Point = tuple[float, float]  # a value for each knob
 
+STEPS = 100
+_MOST_COLUMNS_TO_SQUARE = 8
+_CELLS, _FINEST_ROWS = 120, 500  # with more rows than this, the map has a third of the cells
 _MARGIN = 0.045  # of an axis, at each end
 
 
@@ -71,6 +76,12 @@ class Knob:
             return log_slider(label, value, low, high)
         step = 1 if isinstance(self.range, Integer) else (high - low) / 100
         return slider(label, value, low, high, step)
+
+
+KNOBS: tuple[Knob, ...] = (
+    Knob("learning_rate", "learning rate", "rate", core.LogUniform(0.001, 1.0), "rates"),
+    Knob("alpha", "penalty, alpha", "penalty", core.LogUniform(0.001, 1000.0)),
+)
 
 
 def knobs_of(space: Any) -> tuple[Knob, ...]:
@@ -131,6 +142,60 @@ class ModelSurface:
 
     def why_failed(self, point: Point) -> str:
         return str(self._search.trials[identity(params_at(self.knobs, point))].failure)
+
+
+class DescentSurface:
+    """`GradientDescent` after the `steps` that prepare X. With classes, it fits a column of 0 and
+    1 for each, and predicts the class with the highest value.
+
+    >>> surface = DescentSurface(Data.of(range(20), range(20)), core.kfold(20, 5))
+    >>> np.isinf(surface.errors([0.1, 10], [0.01, 0.01])).tolist()
+    [False, True]
+    """
+
+    knobs, subject, failure = KNOBS, f"{STEPS} steps of gradient descent", "diverged"
+
+    def __init__(self, data: Data, splits: Sequence[Split]) -> None:
+        self.data = data
+        self.splits: Sequence[Split] = list(splits)
+        self.resolution = _CELLS if len(data) <= _FINEST_ROWS else _CELLS // 3
+        self.steps = _steps(data)
+        classes = np.unique(data.y)
+        target = data.y[:, None] == classes if data.has_classes else data.y[:, None]
+        self._target = target.astype(float)
+        self._folds = [Descents(self._features(s), self._target, s.train) for s in splits]
+
+    def errors(self, first: ArrayLike, second: ArrayLike, *, training: bool = False) -> Floats:
+        """The error at each learning rate and penalty; infinite where any fold diverges."""
+        rates, alphas = np.broadcast_arrays(np.atleast_1d(first), np.atleast_1d(second))
+        total = np.zeros(len(rates))
+        with np.errstate(all="ignore"):
+            for fold, (train, validation) in zip(self._folds, self.splits, strict=True):
+                rows = train if training else validation
+                predicted, converges = fold.predict(rows, rates, alphas, STEPS)
+                total += np.where(converges, self._loss(predicted, self._target[rows]), np.inf)
+        return total / len(self._folds)
+
+    def why_failed(self, point: Point) -> str:
+        return "its steps were too long."
+
+    def _loss(self, predicted: Floats, target: Floats) -> Floats:
+        if self.data.has_classes:
+            return np.asarray((predicted.argmax(axis=1) != target.argmax(axis=1)).mean(axis=1))
+        return np.asarray(((predicted[:, 0] - target[:, 0]) ** 2).mean(axis=1))
+
+    def _features(self, split: Split) -> Floats:
+        X = self.data.X
+        for step in self.steps.values():
+            X = core.fresh_copy(step).fit(take(X, split.train)).transform(X)
+        return as_matrix(X)
+
+
+def _steps(data: Data) -> dict[str, Model]:
+    steps = {"fill": core.Impute(), "encode": core.OneHot(), "scale": core.Standardise()}
+    if data.encoded_width <= _MOST_COLUMNS_TO_SQUARE:
+        steps |= {"powers": core.Powers(2), "rescale": core.Standardise()}
+    return steps
 
 
 def params_at(knobs: Sequence[Knob], point: Sequence[float]) -> dict[str, float]:

@@ -34,6 +34,14 @@ RESULTS = {
     "degrees": lambda: cv.validation_curve(cv.Polynomial, "degree", range(1, 11), *CARS),
     "exploding": lambda: cv.validation_curve(cv.Polynomial, "degree", range(16), *SMALL),
     "alphas": lambda: cv.validation_curve(cv.Ridge, "alpha", np.logspace(-3, 8, 200), *CARS),
+    "no standard error": lambda: cv.validation_curve(
+        cv.Polynomial,
+        "degree",
+        [1, 2],
+        *CARS[:2],
+        cv.holdout(392),
+        loss=lambda y, p: max(abs(y - p)),
+    ),
     "one value": lambda: cv.validation_curve(cv.Polynomial, "degree", [2], *CARS),
     "depth with None": lambda: cv.validation_curve(
         cv.Tree(min_node_size=1),

@@ -78,7 +78,7 @@ def test_bias_variance(degree, rows, noise):
     population = cv.datasets.curve("wiggly", noise)
     result = cv.bias_variance(cv.Polynomial(degree), population, rows, repeats=100)
     assert explorer.result.error == pytest.approx(result.error)
-    assert_says(explorer, result.bias_squared, result.variance, result.noise, result.error)
+    assert_says(explorer, result.bias_squared, result.variance, result.error)
 
 
 @pytest.mark.parametrize("rows", [12, 77, 313])

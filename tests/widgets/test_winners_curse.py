@@ -5,7 +5,7 @@ import pytest
 
 import cvteach as cv
 from cvteach.widgets import winners_curse
-from cvteach.widgets.fast.contest import OneColumn, true_errors
+from cvteach.widgets.contest import OneColumn, true_errors
 from tests.widgets.driving import moved
 
 LOSS = {"loss": cv.misclassification}

@@ -18,6 +18,7 @@ from cvteach.core.fast.declining import Declined, accepted
 from cvteach.core.fast.leverage import by_leverage
 from cvteach.core.fast.linear import by_downdating
 from cvteach.core.fast.neighbours import by_one_ranking
+from cvteach.core.fast.polynomials import by_recurrence
 from cvteach.core.fast.trees import by_one_tree
 from cvteach.core.inputs import Array, Rows
 from cvteach.core.losses import Loss, OnProbabilities, misclassification, mse, require_classes
@@ -40,7 +41,7 @@ def shortcut_of(model: Model) -> Any:
 
 
 SHORTCUTS: dict[type, Callable[..., Iterator[tuple[Array, Array]]]] = {
-    Polynomial: by_downdating,
+    Polynomial: by_recurrence,
     Ridge: by_downdating,
     Neighbours: by_one_ranking,
     NeighbourVote: by_one_ranking,
@@ -86,7 +87,11 @@ def _figures(
     predict_folds = shortcut_of(models[0])
     if predict_folds is None or isinstance(loss, OnProbabilities):
         raise Declined("there is none for this class, or for probabilities")
-    if predict_folds is by_downdating and isinstance(splits, LeaveOneOut) and loss is mse:
+    if (
+        predict_folds in (by_downdating, by_recurrence)
+        and isinstance(splits, LeaveOneOut)
+        and loss is mse
+    ):
         return by_leverage(models, X, y)
     errors, train_errors = np.empty((2, len(models), len(splits)))
     held_out, folds = [], predict_folds(models, X, y, splits)

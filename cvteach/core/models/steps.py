@@ -84,8 +84,8 @@ class SelectBest(Estimator):
         else:
             explained = ((as_numbers(y) - y.mean()) @ centred) ** 2
         lengths = column_lengths(centred)
-        scores = explained / np.where(varies(matrix, lengths), lengths**2, np.inf)
-        self.columns_ = np.sort(np.argsort(-scores, kind="stable")[: self.k])
+        self.scores_ = explained / np.where(varies(matrix, lengths), lengths**2, np.inf)
+        self.columns_ = np.sort(np.argsort(-self.scores_, kind="stable")[: self.k])
         self.layout_ = Layout.of(X)
         return self
 

@@ -7,11 +7,11 @@ import numpy as np
 from cvteach import datasets
 from cvteach.checks import reading
 from cvteach.core import BiasVariance
+from cvteach.core.simulation import GRID_POINTS, draw_samples, fit_to_each
 from cvteach.plots import curves
 from cvteach.plots.palette import MUTED
 from cvteach.plots.simulations import BIAS, VARIANCE, cloud
 from cvteach.widgets.data import POLYNOMIALS
-from cvteach.widgets.fast.simulations import bias_variance_by_degree
 from cvteach.widgets.shell import (
     Axis,
     Explorer,
@@ -57,7 +57,10 @@ def bias_variance(*, bias_and_variance: Function | None = None) -> Explorer:
 
     @lru_cache(maxsize=1)
     def study(shape: str, noise: float, rows: int, sample: int) -> list[BiasVariance]:
-        return bias_variance_by_degree(datasets.curve(shape, noise), rows, REPEATS, sample)
+        population = datasets.curve(shape, noise)
+        X, samples = population.grid(GRID_POINTS), draw_samples(population, rows, REPEATS, sample)
+        fits = fit_to_each(POLYNOMIALS.models, samples, X)
+        return [BiasVariance.of(population, X, predictions) for predictions in fits]
 
     def scene(level: int, rows: int, noise: float, shape: str, sample: int) -> Scene:
         results = study(shape, noise, rows, sample)

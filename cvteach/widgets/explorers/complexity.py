@@ -12,6 +12,7 @@ from cvteach.checks import reading
 from cvteach.core import Split, ValidationCurve
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Rows
+from cvteach.core.splits import Folds
 from cvteach.plots import curves
 from cvteach.plots.palette import TRUTH
 from cvteach.widgets.data import (
@@ -21,8 +22,8 @@ from cvteach.widgets.data import (
     Family,
     own_problem,
     simulated,
+    true_errors,
 )
-from cvteach.widgets.fast.polynomials import row_counts, true_errors
 from cvteach.widgets.learner.errors import Curves, your_scorer, your_validation_curve
 from cvteach.widgets.learner.splits import your_holdouts
 from cvteach.widgets.panels.fits import Fit, draw_fit, fit_frame
@@ -88,8 +89,8 @@ def complexity(
         data = own or simulated(population, rows, sample)
         [split], made = holdouts(len(data), HELD_OUT, [sample])
         curve = _validation_curve(family, data, split)
-        weights = row_counts([split.train], len(data))
-        truth = None if own else true_errors(population, data.X[:, 0], data.y, weights)[0]
+        fitted_to = [(data.X[split.train], data.y[split.train])] if own is None else []
+        truth = true_errors(population, fitted_to)[0] if fitted_to else None
         drawn = your_curves(data, split).beside((curve.train_errors, curve.errors))
         return _Study(data, split, curve, truth, made, drawn)
 
@@ -130,7 +131,13 @@ def _validation_curve(family: Family, data: Data, split: Split) -> ValidationCur
         return family.make(setting[family.name])
 
     return core.validation_curve(
-        make, family.name, family.levels, data.X, data.y, split, loss=data.loss
+        make,
+        family.name,
+        family.levels,
+        data.X,
+        data.y,
+        Folds.of(len(data), [split]),
+        loss=data.loss,
     )
 
 

@@ -13,12 +13,11 @@ from cvteach.checks.engine.wording import listed
 from cvteach.core import EstimateQuality, Polynomial, Split
 from cvteach.core.inputs import Floats
 from cvteach.core.scoring import standard_error
+from cvteach.core.simulation import PROBE_ROWS, draw_samples, estimate_on_each
 from cvteach.datasets import Table
 from cvteach.plots import curves
 from cvteach.plots.palette import INK, LEARNER, MUTED, TRUTH, VALIDATION
-from cvteach.widgets.data import POLYNOMIALS
-from cvteach.widgets.fast.polynomials import polynomial_errors, true_errors
-from cvteach.widgets.fast.simulations import majority_quality, polynomial_quality
+from cvteach.widgets.data import POLYNOMIALS, Data, true_errors
 from cvteach.widgets.learner.splits import your_folds
 from cvteach.widgets.shell import (
     Axis,
@@ -79,7 +78,7 @@ def estimate_quality(
         """One table for each truth, with its leave-one-out and true errors."""
         tables = [truth.sample(ROWS, seed=sample) for truth in TRUTHS.values()]
         truths = [
-            true_errors(truth, table.X[:, 0], table.y, np.ones((1, ROWS)))[0]
+            true_errors(truth, [(table.X, table.y)])[0]
             for truth, table in zip(TRUTHS.values(), tables, strict=True)
         ]
         return tables, _fold_errors(tables, core.leave_one_out(ROWS)).mean(axis=1), truths
@@ -89,7 +88,7 @@ def estimate_quality(
         splits, made = make_folds(k, sample)
         by_fold = _fold_errors(tables, splits)
         errors = by_fold.mean(axis=1)
-        pairs = [(e.mean(axis=0), np.array([*map(standard_error, e.T)])) for e in by_fold]
+        pairs = [(e.mean(axis=0), np.nan_to_num([*map(standard_error, e.T)])) for e in by_fold]
         choices = tuple(core.one_standard_error(*pair) for pair in pairs)
         scored = your_error.run(lambda f: _at_minima(f, tables, splits, errors))
         chose = your_choice.run(lambda f: tuple(f(*pair) for pair in pairs))
@@ -115,9 +114,24 @@ def estimate_quality(
 
 @cache
 def _study(study: str) -> Callable[[int], EstimateQuality]:
-    if study == "vote":
-        return majority_quality(datasets.noise(features=1), ROWS, REPEATS, STUDY_SEED)
-    return polynomial_quality(3, datasets.curve(), ROWS, REPEATS, STUDY_SEED)
+    """`cv.estimate_quality` as a function of k, on samples that are drawn only once."""
+    is_vote = study == "vote"
+    population: Any = datasets.noise(features=1) if is_vote else datasets.curve()
+    model = core.Majority() if is_vote else Polynomial(3)
+    samples = draw_samples(population, ROWS, REPEATS, STUDY_SEED)
+    probes = population.sample(PROBE_ROWS, seed=STUDY_SEED + 1).X
+    truths = (
+        np.full(REPEATS, population.best_error)
+        if is_vote
+        else true_errors(population, samples)[:, 3]
+    )
+
+    def quality(k: int) -> EstimateQuality:
+        splits = core.kfold(ROWS, k, seed=STUDY_SEED)
+        estimates, correlation = estimate_on_each(model, samples, splits, probes)
+        return EstimateQuality(estimates, truths, correlation, fits=k)
+
+    return quality
 
 
 @cache
@@ -127,9 +141,8 @@ def _ladder(study: str) -> dict[int, EstimateQuality]:
 
 def _fold_errors(tables: list[Table], splits: Sequence[Split]) -> Floats:
     """Validation errors, as tables × folds × degrees."""
-    x, y = np.array([(t.X[:, 0], t.y) for t in tables]).repeat(len(splits), axis=0).swapaxes(0, 1)
-    errors: Floats = polynomial_errors(x, y, [*splits] * len(tables))[1]
-    return errors.reshape(len(tables), len(splits), -1)
+    splits = list(splits)
+    return np.array([Data(t.X, t.y).errors(POLYNOMIALS.models, splits)[1] for t in tables])
 
 
 def _at_minima(
@@ -163,12 +176,17 @@ def _draw_estimates(panel: Panel, truth: Floats, loo: Floats, kfold: Floats, cho
         panel.dots(errors.argmin(), errors.min(), look, label="lowest", marker="*", size=11)
 
 
+@cache
+def _measure_frame(study: str, measure: str) -> Frame:
+    scales = ("bias", "spread") if measure == "bias" else (measure,)  # both are errors
+    ladder = [0, *(getattr(each, name) for each in _ladder(study).values() for name in scales)]
+    return Frame(MEASURES[measure], _K, Axis.around("", ladder, margin=0.12), height=80)
+
+
 def _measure_panels(study: str, quality: dict[int, EstimateQuality], k: int) -> list[Panel]:
     panels, ks = [], sorted(quality)
-    for measure, title in MEASURES.items():
-        scales = ("bias", "spread") if measure == "bias" else (measure,)  # both are errors
-        ladder = [0, *(getattr(each, name) for each in _ladder(study).values() for name in scales)]
-        panel = Panel(Frame(title, _K, Axis.around("", ladder, margin=0.12), height=80))
+    for measure in MEASURES:
+        panel = Panel(_measure_frame(study, measure))
         panel.line(ks, [getattr(quality[each], measure) for each in ks], INK, width=1.3)
         panel.dots(k, getattr(quality[k], measure), VALIDATION, size=8)
         panels.append(panel)

@@ -13,11 +13,12 @@ from cvteach.checks import reading
 from cvteach.checks.engine.values import same
 from cvteach.core import Split
 from cvteach.core.estimator import Model, with_params
-from cvteach.core.inputs import Array, Floats, Rows
+from cvteach.core.inputs import Array, Floats, Indices, Rows
+from cvteach.core.models.nearest import nearest
+from cvteach.core.scoring import fit_and_predict
 from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.palette import INK, PROBLEM, TRAIN, TRUTH, VALIDATION, Style, class_style
 from cvteach.widgets.data import FEWEST_ROWS, numeric, own_classes
-from cvteach.widgets.fast.selection import Selection, both_ways
 from cvteach.widgets.shell import (
     Answer,
     Axis,
@@ -65,6 +66,46 @@ class Leak:
     splits: Sequence[Split] = field(repr=False)
 
 
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The folds, and for each the features that it is told are best, best first."""
+
+    X: Floats
+    y: Array
+    splits: Sequence[Split]
+    rankings: Sequence[Indices]
+    model: Model | None = None  # in place of the nearest row
+
+    def error(self, kept: int) -> float:
+        """The cross-validation error with this many features."""
+        errors = []
+        for (train, validation), ranking in zip(self.splits, self.rankings, strict=True):
+            X = self.X[:, ranking[:kept]]
+            if self.model is None:
+                predicted = self.y[train[nearest(X[validation], X[train], 1)[:, 0]]]
+            else:
+                _, predicted = fit_and_predict(self.model, X, self.y, Split(train, validation))
+            errors.append(np.count_nonzero(predicted != self.y[validation]) / len(validation))
+        return float(sum(errors) / len(errors))
+
+    def leanings(self, kept: int, marked: Array) -> tuple[Floats, Floats]:
+        """How far the kept features place each row towards the `marked` rows, or away from them.
+
+        Gives each row's mean over the folds that train on it, and its value when held out. The
+        training rows of a fold have mean 0 and standard deviation 1.
+        """
+        trained, held_out = np.zeros((2, len(self.y)))
+        for (train, validation), ranking in zip(self.splits, self.rankings, strict=True):
+            X = self.X[:, ranking[:kept]]
+            spread = X[train].std(axis=0)
+            X = (X - X[train].mean(axis=0)) / np.where(spread > 0, spread, 1)
+            leaning = X @ (marked[train] @ X[train])
+            leaning /= leaning[train].std() or 1
+            trained[train] += leaning[train] / (len(self.splits) - 1)
+            held_out[validation] = leaning[validation]
+        return trained, held_out
+
+
 def leakage(
     X: Rows = None,
     y: Any = None,
@@ -99,7 +140,10 @@ def leakage(
     def study(sample: int, rows: int, features: int) -> list[Any]:
         """Each way, with its error for any number of features kept, worked out only once."""
         X, y = drawn(sample)
-        ways = both_ways(X[:rows, :features], y[:rows], list(core.kfold(rows, FOLDS)), most, model)
+        X, y, splits = X[:rows, :features], y[:rows], list(core.kfold(rows, FOLDS))
+        leaked = [_ranking(X, y, most)] * len(splits)
+        fair = [_ranking(X[train], y[train], most) for train, _ in splits]
+        ways = [Selection(X, y, splits, rankings, model) for rankings in (leaked, fair)]
         return [(way, cache(way.error)) for way in ways]
 
     def scene(kept: int, rows: int, sample: int, features: float = width) -> Scene:
@@ -125,6 +169,12 @@ def leakage(
     controls["sample"] = Press("New sample", TYPICAL_SAMPLE)
     question = "Can cross-validation find skill in pure noise?"
     return Explorer("How much does a leak flatter you?" if own else question, scene, controls)
+
+
+def _ranking(X: Floats, y: Array, most: int) -> Indices:
+    """The best features, best first: `SelectBest(k)` keeps the first k."""
+    step = core.SelectBest(most).fit(X, y)
+    return np.asarray(step.columns_[np.argsort(-step.scores_[step.columns_], kind="stable")])
 
 
 def _your_error(

@@ -9,14 +9,15 @@ import numpy as np
 
 from cvteach import core, datasets
 from cvteach.checks import reading
-from cvteach.core import Diagnosis, LearningCurve, Split
+from cvteach.core import Diagnosis, LearningCurve
+from cvteach.core.curves import growing_subsets
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
 from cvteach.core.scoring import standard_error
+from cvteach.core.splits import times_validated
 from cvteach.plots import curves
 from cvteach.plots.palette import INK, MUTED, TRAIN, TRUTH, VALIDATION
 from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, Family, own_problem, simulated
-from cvteach.widgets.fast.polynomials import is_quick, split_errors
 from cvteach.widgets.learner.errors import Curves, curves_reader, your_scorer
 from cvteach.widgets.shell import (
     Answer,
@@ -54,34 +55,31 @@ class _Study:
 
     def __init__(self, family: Family, data: Data, seed: int) -> None:
         self.family, self.data, self.seed = family, data, seed
-        self.quick = is_quick(family, data)
-        self.splits = core.repeated_kfold(len(data), FOLDS, 2 if self.quick else 1, seed=seed)
-        rng = np.random.default_rng(seed)
-        self._shuffled = [Split(rng.permutation(train), held) for train, held in self.splits]
+        self.quick = data.x is not None and family.make is core.Polynomial and len(data) <= 1000
+        self.splits = list(core.repeated_kfold(len(data), FOLDS, 1 + self.quick, seed=seed))
+        self._repeats = times_validated(self.splits)
         self._errors = lru_cache(maxsize=4 * SIZES)(self._measure)
 
     def curve(self, level: int, sizes: Indices) -> LearningCurve:
+        """Small polynomials come at every degree for the price of one."""
         levels = self.family.levels if self.quick else range(level, level + 1)
         found = [self._errors(size, levels)[..., levels.index(level)] for size in sizes.tolist()]
         train, held = np.swapaxes(found, 0, 1)
-        spreads = np.array([standard_error(folds) for folds in held])
+        spreads = np.array([standard_error(folds, self._repeats) for folds in held])
         return LearningCurve(sizes, held.mean(axis=1), train.mean(axis=1), spreads, self.data.loss)
 
     def averaged(self, learning_curve: Function, level: int, sizes: Indices) -> Curves:
         """A learner's curves, averaged over the same folds as the reference's."""
-        rng, found = np.random.default_rng(self.seed), []
-        for split in self.splits:
-            table = (self.data.array, self.data.y)
-            found.append(
-                learning_curve(lambda: self.family.make(level), sizes.tolist(), *table, *split, rng)
-            )
-            rng.permutation(split.train)  # they had a copy of rng, so move it on
-        train, held = np.mean(found, axis=0)
+        given = lambda: self.family.make(level), sizes.tolist(), self.data.array, self.data.y
+        rngs = np.random.default_rng(self.seed).spawn(len(self.splits))
+        pairs = zip(self.splits, rngs, strict=True)
+        train, held = np.mean([learning_curve(*given, *split, rng) for split, rng in pairs], axis=0)
         return train, held
 
     def _measure(self, size: int, levels: range) -> Floats:
-        subsets = [Split(np.sort(train[:size]), held) for train, held in self._shuffled]
-        return split_errors(self.family, self.data, subsets, levels)
+        rng = np.random.default_rng(self.seed)
+        subsets = [growing_subsets(split, [size], rng)[0] for split in self.splits]
+        return self.data.errors([*map(self.family.make, levels)], subsets)
 
 
 def learning_curves(
@@ -127,7 +125,10 @@ def learning_curves(
         rows: int, acceptable: float, simple: int, flexible: int, scores: bool, sample: int
     ) -> Scene:
         levels, shown = (simple, flexible), np.union1d(sizes, rows)
-        pair, at = [study(sample).curve(level, shown) for level in levels], shown.searchsorted(rows)
+        pair, at = (
+            [study(sample).curve(level, shown) for level in levels],
+            shown.searchsorted(rows),
+        )
         errors = [(float(c.train_errors[at]), float(c.errors[at]), acceptable) for c in pair]
         diagnoses = tuple(core.diagnose(*three) for three in errors)
         drawn = [yours(level, sample) for level in levels]

@@ -12,7 +12,6 @@ from cvteach.core.estimator import Model, check_parameter_names, with_params
 from cvteach.core.inputs import Rows
 from cvteach.core.search.spaces import Range
 from cvteach.widgets.data import Data
-from cvteach.widgets.fast.descent import KNOBS, DescentSurface
 from cvteach.widgets.learner.searches import SEARCHES, Course, Run, your_searches
 from cvteach.widgets.panels import race as panels
 from cvteach.widgets.shell import (
@@ -27,7 +26,15 @@ from cvteach.widgets.shell import (
     reference_of,
     toggle,
 )
-from cvteach.widgets.surfaces import Knob, ModelSurface, Point, Surface, knobs_of
+from cvteach.widgets.surfaces import (
+    KNOBS,
+    DescentSurface,
+    Knob,
+    ModelSurface,
+    Point,
+    Surface,
+    knobs_of,
+)
 
 FOLDS, CARS = 5, 100
 OPENING = (1 / 3, 5 / 6)  # how far along its range each slider starts

@@ -14,11 +14,12 @@ from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
 from cvteach.plots import curves
 from cvteach.plots.palette import INK, TRUTH, VALIDATION
-from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, own_problem, simulated
-from cvteach.widgets.fast.polynomials import (
-    polynomial_errors,
-    row_counts,
-    split_errors,
+from cvteach.widgets.data import (
+    MOST_SIMULATED_ROWS,
+    POLYNOMIALS,
+    Data,
+    own_problem,
+    simulated,
     true_errors,
 )
 from cvteach.widgets.learner.errors import your_validation_curve
@@ -80,7 +81,7 @@ def split_lottery(
     def frames() -> tuple[Frame, Frame]:
         errors = Axis("validation error", 0.07, 1.5, log=True)
         if own:
-            lowest = split_errors(family, own, [holdout(len(own))], levels)[1].min()
+            lowest = own.errors(family.models, [holdout(len(own))])[1].min()
             errors = own.error_axis(lowest)
         x, votes = family.axis, Axis("draws", 0, MOST_DRAWS + 1, whole=True)
         return (
@@ -95,7 +96,7 @@ def split_lottery(
         tables = [own] if own else _samples(rows, sample, draws if redraw == "sample" else 1)
         splits, made = holdouts(len(tables[0]), fraction, [(sample, i) for i in range(draws)])
         if own:
-            errors, truth = split_errors(family, own, splits, levels), None
+            errors, truth = own.errors(family.models, splits), None
         else:
             errors, truth = _simulated_errors(tables, splits)
         lottery = Lottery(list(levels), errors[1], splits)
@@ -124,10 +125,11 @@ def _samples(rows: int, sample: int, count: int) -> list[Data]:
 
 def _simulated_errors(tables: list[Data], splits: Sequence[Split]) -> tuple[Floats, Floats]:
     """Each draw's errors, and the middle true error at each degree: a mean would explode."""
-    x, y = np.array([(data.X[:, 0], data.y) for data in tables]).swapaxes(0, 1)
-    weights = row_counts([split.train for split in splits], x.shape[1])
-    truth = np.median(true_errors(POPULATION, x, y, weights), axis=0)
-    return polynomial_errors(x, y, splits), truth
+    whole = Data(np.vstack([data.X for data in tables]), np.hstack([data.y for data in tables]))
+    starts = np.resize(len(tables[0]) * np.arange(len(tables)), len(splits))
+    splits = [Split(a + start, b + start) for start, (a, b) in zip(starts, splits, strict=True)]
+    truths = true_errors(POPULATION, [(whole.X[train], whole.y[train]) for train, _ in splits])
+    return whole.errors(POLYNOMIALS.models, splits), np.median(truths, axis=0)
 
 
 def _draw_curves(panel: Panel, lottery: Lottery, truth: Floats | None) -> None:

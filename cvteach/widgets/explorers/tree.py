@@ -1,7 +1,7 @@
 """A tree under its three stopping rules, with its regions and its errors at every depth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -9,15 +9,16 @@ import numpy as np
 
 from cvteach import core, datasets
 from cvteach.core import Split, Tree
-from cvteach.core.inputs import Floats, Indices, Rows, as_matrix
+from cvteach.core.fast.kept_tree import KeptTree
+from cvteach.core.inputs import Floats, Indices, Rows, as_classes, as_matrix
 from cvteach.core.tree import Stop
+from cvteach.core.tree.rules import Setting
 from cvteach.datasets.classes import TwoClasses
 from cvteach.plots.curves import draw_diamonds, draw_errors
 from cvteach.plots.palette import INK, MUTED, TRUTH
 from cvteach.plots.trees import REASONS, Places, diagram, layout, stops, tree_frame
 from cvteach.plots.words import clipped
 from cvteach.widgets.data import Data, numeric, own_classes
-from cvteach.widgets.fast.depths import DEPTHS, DepthCurves
 from cvteach.widgets.learner.tree import MOST_ROWS, LearnerTreeFunctions
 from cvteach.widgets.panels.regions import regions, true_boundary
 from cvteach.widgets.shell import (
@@ -34,7 +35,7 @@ from cvteach.widgets.shell import (
     toggle,
 )
 
-FOLDS, SIMULATED_ROWS = 5, 200
+FOLDS, SIMULATED_ROWS, DEPTHS = 5, 200, range(13)
 EXAMPLES = {
     "moons": "moons (simulated)",
     "xor": "XOR (simulated)",
@@ -82,8 +83,22 @@ class _Study:
         return core.kfold(len(self.data), FOLDS, seed=self.seed)
 
     @cached_property
-    def curves(self) -> DepthCurves:
-        return DepthCurves(self.full, self.data, self.splits, self.population)
+    def kept(self) -> tuple[list[KeptTree], KeptTree | None]:
+        """A tree for each fold, and one on all rows to score on the population, if it is known."""
+        X, (classes, y) = self.full.encoding_.apply(self.data.X), as_classes(self.data.y)
+        certain = np.eye(len(classes))[y]
+        folds = [KeptTree(self.full, X[a], y[a], X[b], certain[b]) for a, b in self.splits]
+        if self.population is None:
+            return folds, None
+        points, chance = self.population.reference
+        return folds, KeptTree(self.full, X, y, points, np.column_stack([1 - chance, chance]))
+
+    def errors(self, tree: Tree) -> tuple[Floats, Floats, Floats | None]:
+        """Training, cross-validation and true errors at `DEPTHS`, under this tree's other rules."""
+        (rules, cost), (folds, whole) = tree.setting_, self.kept
+        settings = [Setting(replace(rules, max_depth=depth), cost) for depth in DEPTHS]
+        train, validation = np.mean([fold.errors(settings) for fold in folds], axis=0)
+        return train, validation, None if whole is None else whole.errors(settings)[1]
 
     @cached_property
     def plane(self) -> tuple[Frame, Floats, Floats | None] | None:
@@ -153,7 +168,7 @@ def tree(
             min_error_reduction=min_error_reduction if error_rule else None,
             leaf_cost=leaf_cost or None,
         )
-        growth = Growth(cut, DEPTHS, *now.curves.errors(cut), now.data.X, now.data.y, now.splits)
+        growth = Growth(cut, DEPTHS, *now.errors(cut), now.data.X, now.data.y, now.splits)
         shown = page(cut, branch)
         work = yours.work(cut, now.full, shown, lambda: now.practice)
         if now.plane is None:

@@ -15,8 +15,7 @@ from cvteach.core.inputs import Array, Floats, Rows, take
 from cvteach.core.search.spaces import as_grid, grid_points
 from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.palette import INK, MUTED, TEST, TRUTH, VALIDATION
-from cvteach.widgets.data import FEWEST_ROWS, Data, numeric, own_classes
-from cvteach.widgets.fast.contest import (
+from cvteach.widgets.contest import (
     Contest,
     OneColumn,
     contest_between,
@@ -24,6 +23,7 @@ from cvteach.widgets.fast.contest import (
     hold_contest,
     true_errors,
 )
+from cvteach.widgets.data import FEWEST_ROWS, Data, numeric, own_classes
 from cvteach.widgets.shell import (
     Answer,
     Axis,

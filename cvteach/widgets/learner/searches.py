@@ -58,7 +58,7 @@ class Course:
 
     >>> from cvteach import core
     >>> from cvteach.widgets.data import Data
-    >>> from cvteach.widgets.fast.descent import DescentSurface
+    >>> from cvteach.widgets.surfaces import DescentSurface
     >>> course = Course(DescentSurface(Data.of(range(20), range(20)), core.kfold(20, 5)), 25, 0)
     >>> course.run("grid", GRID_SEARCH.reference)[0].points.shape
     (25, 2)

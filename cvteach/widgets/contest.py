@@ -13,9 +13,9 @@ import numpy as np
 
 from cvteach.core import Split, kfold, misclassification
 from cvteach.core.estimator import Classifier, Model
+from cvteach.core.fast.class_means import errors_by_column
 from cvteach.core.inputs import Array, Floats, Indices, Rows
 from cvteach.core.validation import cross_validate_each
-from cvteach.widgets.fast.polynomials import row_counts
 
 FOLDS = 5
 
@@ -68,7 +68,7 @@ def folds(rows: int) -> list[Split]:
 
 def hold_contest(X: Floats, y: Indices) -> Contest:
     """Between `OneColumn`s. `X` is rows × samples × candidates; all share the labels 0, 1, …"""
-    errors = _fold_errors(X.reshape(len(y), -1), y, _all_splits(len(y)))
+    errors = errors_by_column(X.reshape(len(y), -1), y, _all_splits(len(y)))
     return _decided(errors.reshape(-1, FOLDS, *X.shape[1:]))
 
 
@@ -101,28 +101,6 @@ def true_errors(X: Floats, y: Indices, shifts: Floats) -> Floats:
     erf = np.vectorize(math.erf, otypes=[float])
     between = erf((cut + shifts) / math.sqrt(2)) - erf((cut - shifts) / math.sqrt(2))
     return np.asarray(0.5 - np.sign(high - low) * between / 4)
-
-
-def _fold_errors(X: Floats, y: Indices, splits: Sequence[Split]) -> Floats:
-    """The misclassification rate of `OneColumn`, as splits × columns."""
-    is_class = np.arange(y.max() + 1)[:, None] == y
-    errors = np.empty((len(splits), X.shape[1]))
-    trains = row_counts([train for train, _ in splits], len(y))
-    members = trains[:, None, :] * is_class  # splits × classes × rows
-    sizes = members.sum(axis=2)
-    sums = (members.reshape(-1, len(y)) @ X).reshape(*sizes.shape, -1)
-    for fold, (_, validation) in enumerate(splits):
-        first, *others = np.flatnonzero(sizes[fold])
-        rows, labels = X[validation], y[validation, None]
-        least = np.abs(rows - sums[fold, first] / sizes[fold, first])
-        wrong = np.broadcast_to(labels != first, rows.shape)
-        for label in others:
-            distance = np.abs(rows - sums[fold, label] / sizes[fold, label])
-            nearer = distance < least
-            wrong = (nearer & (labels != label)) | (wrong & ~nearer)
-            np.minimum(least, distance, out=least)
-        errors[fold] = wrong.sum(axis=0, dtype=np.int32) / len(validation)
-    return errors
 
 
 def _leaders(errors: Floats) -> Indices:

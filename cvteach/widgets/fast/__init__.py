@@ -1,1 +1,0 @@
-"""The library's numbers, worked out for many settings at once, to keep up with a slider."""

@@ -284,13 +284,16 @@ def term() -> None:
 @main.command()
 @click.argument("lesson")
 @_TIMEOUT
-def gradescope(lesson: str, timeout: float | None) -> None:
+@click.option("--memory", type=click.IntRange(512), default=768, help="The container's, in MB.")
+@click.option("--minutes", type=click.IntRange(1), default=10, help="The autograder's timeout.")
+def gradescope(lesson: str, timeout: float | None, memory: int, minutes: int) -> None:
     """Make a Gradescope autograder that gives the same marks as `grade`."""
     course = _course()
     from cvteach.course.gradescope.build import build_autograder
     from cvteach.sandbox import Limits
 
-    built = build_autograder(course, _lesson(lesson), Limits(timeout) if timeout else Limits())
+    limits = Limits(timeout) if timeout else Limits()
+    built = build_autograder(course, _lesson(lesson), limits, memory, minutes)
     _say(f"Upload {built.path} to Gradescope. Keep it private: it holds the hidden tests.")
     _say(f"Set the autograder points to {built.automatic:g}.")
     if built.written:

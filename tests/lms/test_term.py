@@ -18,7 +18,7 @@ from cvteach.course.collect import collect
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import find_course
 from cvteach.course.common.results import MarkedQuestion, Result
-from cvteach.course.record import Entry, Recorder, open_gradebook, register
+from cvteach.course.record import Basis, Entry, Recorder, open_gradebook, register
 from cvteach.course.release.load import load_assignment
 from cvteach.course.report.deadlines import deadline_for
 from cvteach.course.report.publish import publish
@@ -91,7 +91,7 @@ class Class:
                 question = replace(question, mistake=dict(mistakes).get(score))
                 facts = {"late": work.late, "platform": found.platform, "return_as": work.return_as}
                 result = Result(work.student, work.name, "graded", 10, "", (question,), **facts)
-                recorder.add(Entry(result, "digest"))
+                recorder.add(Entry(result, Basis(recorder.assignment.digest)))
             recorder.commit()
         publish(self.course, lesson)
 

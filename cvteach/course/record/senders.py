@@ -10,6 +10,9 @@ _FIELDS = ("student", "name", "status", "max_score", "platform", "return_as", "u
 
 def senders(db: sqlite3.Connection, lesson: str) -> list[Result]:
     """A lesson's results, each with no more than its status and whose it is."""
-    rows = db.execute("SELECT result FROM cvteach_result WHERE lesson = ?", [lesson])
-    stored = (json.loads(text) for (text,) in rows)
-    return [Result(**{name: each[name] for name in _FIELDS if name in each}) for each in stored]
+    waiting = "SELECT waiting FROM cvteach_work WHERE lesson = ? AND waiting NOT NULL"
+    found = {}
+    for query in (waiting, "SELECT result FROM cvteach_result WHERE lesson = ?"):
+        for each in (json.loads(text) for (text,) in db.execute(query, [lesson])):
+            found[each["student"]] = Result(**{n: each[n] for n in _FIELDS if n in each})
+    return list(found.values())

@@ -22,7 +22,7 @@ Kind = Literal["stroke", "stamp", "fill"]
 
 
 @dataclass(frozen=True)
-class Pen:
+class PenStyle:
     """How a line, a marker or a filled shape looks."""
 
     colour: str
@@ -40,7 +40,7 @@ class Shape:
 
     kind: Kind
     points: Points
-    pen: Pen
+    pen: PenStyle
     label: str = ""
 
 
@@ -101,7 +101,7 @@ class Panel:
         """A curve, or one for each row of `y`. With `flag`, arrows mark where it is clipped."""
         if linestyle is None:
             linestyle = "-" if isinstance(look, str) else look.linestyle
-        pen = Pen(_colour(look), alpha, width, linestyle)
+        pen = PenStyle(_colour(look), alpha, width, linestyle)
         curves = _points(x, np.atleast_2d(np.asarray(y, dtype=float)))
         self.marks += [Shape("stroke", curve, pen, label) for curve in curves]
         if flag:
@@ -121,7 +121,7 @@ class Panel:
     ) -> None:
         """A marker at each point."""
         marker = marker or ("o" if isinstance(look, str) else look.marker or "o")
-        pen = Pen(_colour(look), alpha, 1.4, marker=marker, size=size, hollow=hollow)
+        pen = PenStyle(_colour(look), alpha, 1.4, marker=marker, size=size, hollow=hollow)
         self.marks.append(Shape("stamp", _points(x, y).reshape(-1, 2), pen, label))
 
     def curve(self, x: ArrayLike, y: ArrayLike, look: Look, *, label: str = "") -> None:
@@ -142,7 +142,7 @@ class Panel:
         linestyle: str = "-",
     ) -> None:
         """Straight lines from each (x, y) of `start` to its partner in `end`."""
-        pen = Pen(_colour(look), alpha, width, linestyle)
+        pen = PenStyle(_colour(look), alpha, width, linestyle)
         self.marks.append(Shape("stroke", _pieces(start, end), pen, label))
 
     def level(self, y: float, look: Look, *, label: str = "", linestyle: str = "--") -> None:
@@ -167,7 +167,7 @@ class Panel:
     ) -> None:
         """Shade between two curves."""
         outline = np.concatenate([_points(x, low), _points(x, high)[::-1]])
-        self.marks.append(Shape("fill", outline, Pen(_colour(look), alpha), label))
+        self.marks.append(Shape("fill", outline, PenStyle(_colour(look), alpha), label))
 
     def boxes(
         self,
@@ -180,7 +180,7 @@ class Panel:
     ) -> None:
         """Filled rectangles, from x = (lefts, rights) and y = (bottoms, tops)."""
         corners = _pieces((x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1]))
-        self.marks.append(Shape("fill", corners, Pen(_colour(look), alpha), label))
+        self.marks.append(Shape("fill", corners, PenStyle(_colour(look), alpha), label))
 
     def outlines(self, x: tuple[Any, Any], y: tuple[Any, Any], look: Look, **style: Any) -> None:
         """The sides of `boxes`, as `segments`."""
@@ -237,7 +237,7 @@ class Panel:
         for marker, outside in {"^": y > 1, "v": y < 0, ">": x > 1, "<": x < 0}.items():
             outside[:, 1:] &= ~outside[:, :-1]
             if outside.any():
-                pen = Pen(colour, marker=marker, size=8)
+                pen = PenStyle(colour, marker=marker, size=8)
                 self.marks.append(
                     Shape("stamp", curves[outside].clip(*inset), pen, "off the chart")
                 )

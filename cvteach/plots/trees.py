@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,6 +16,7 @@ from cvteach.plots.on_axes import POINTS, put
 from cvteach.plots.palette import LEARNER, MUTED, PROBLEM, class_style
 from cvteach.plots.panel import Frame, Panel
 
+NO_RULE = cast(Stop, "no rule")  # for a leaf of a learner's tree that should not be one
 REASONS = {
     Stop.PURE: "labels agree",
     Stop.NO_SPLIT: "no split",
@@ -22,6 +24,7 @@ REASONS = {
     Stop.SIZE: "size rule",
     Stop.REDUCTION: "error rule",
     Stop.PRUNED: "pruned",
+    NO_RULE: "no rule!",
 }
 
 Places = dict[int, tuple[float, int]]
@@ -91,7 +94,7 @@ def diagram(frame: Frame, tree: Tree, shown: Places, agreed: Mapping[int, bool])
     for box in boxes.values():
         if box.is_open:
             _draw_branches(panel, tree, box, boxes)
-    _draw_boxes(panel, [*boxes.values()])
+    _draw_boxes(panel, [*boxes.values()], tree.classes_.tolist())
     for is_right in set(agreed.values()):
         left, _, top, _ = np.transpose([boxes[at].sides for at in agreed if agreed[at] == is_right])
         if is_right:
@@ -228,10 +231,16 @@ def _draw_branches(panel: Panel, tree: Tree, box: _Box, boxes: Mapping[int, _Box
                 panel.text(below.x, end - 7, words, size=9, backed=True)
 
 
-def _draw_boxes(panel: Panel, boxes: list[_Box]) -> None:
+def _draw_boxes(panel: Panel, boxes: list[_Box], classes: list[object]) -> None:
     kinds: dict[int | str, list[tuple[float, ...]]] = {}
     for box in boxes:
-        kind = "open" if box.is_open else box.node.majority if box.node.is_leaf else "folded"
+        kind = (
+            "open"
+            if box.is_open
+            else classes.index(box.node.label)
+            if box.node.is_leaf
+            else "folded"
+        )
         kinds.setdefault(kind, []).append(box.sides)
     for kind, sides in kinds.items():
         left, right, top, bottom = np.transpose(sides)

@@ -5,17 +5,19 @@ samples at once.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from cvteach.core import Split, kfold, misclassification
+from cvteach.core import Split, kfold
 from cvteach.core.estimator import Classifier, Model
 from cvteach.core.fast.class_means import errors_by_column
 from cvteach.core.inputs import Array, Floats, Indices, Rows
-from cvteach.core.validation import cross_validate_each
+from cvteach.core.nested import inner_splits
+from cvteach.core.splits import Folds
+from cvteach.widgets.data import Data
 
 FOLDS = 5
 
@@ -33,11 +35,18 @@ class OneColumn(Classifier):
     def fit(self, X: Rows, y: Any) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         self.means_ = np.bincount(codes, np.asarray(X)[:, self.column]) / np.bincount(codes)
+        self.variance_ = np.var(np.asarray(X)[:, self.column] - self.means_[codes]) or 1.0
         return self
 
     def predict(self, X: Rows) -> Array:
         distances = np.abs(np.asarray(X)[:, self.column, None] - self.means_)
         return np.asarray(self.classes_[distances.argmin(axis=1)])
+
+    def predict_proba(self, X: Rows) -> Floats:
+        """As if the classes were equally common, and normal with one variance."""
+        squares = (np.asarray(X)[:, self.column, None] - self.means_) ** 2 / self.variance_
+        chances = np.exp((squares.min(axis=1, keepdims=True) - squares) / 2)
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,33 +71,31 @@ class Contest:
 
 
 def folds(rows: int) -> list[Split]:
-    """The folds of the contest, and of each contest inside it."""
+    """The folds that a learner's function is given, outer and inner."""
     return list(kfold(rows, FOLDS))
 
 
-def hold_contest(X: Floats, y: Indices) -> Contest:
+def hold_contest(X: Floats, y: Indices, outer: Folds) -> Contest:
     """Between `OneColumn`s. `X` is rows × samples × candidates; all share the labels 0, 1, …"""
-    errors = errors_by_column(X.reshape(len(y), -1), y, _all_splits(len(y)))
-    return _decided(errors.reshape(-1, FOLDS, *X.shape[1:]))
+    flat = X.reshape(len(y), -1)
+    return _decided(
+        outer, lambda splits: errors_by_column(flat, y, splits).reshape(-1, *X.shape[1:])
+    )
 
 
-def contest_between(models: Sequence[Model], X: Rows, y: Array) -> Contest:
+def contest_between(models: Sequence[Model], data: Data) -> Contest:
     """Between any classifiers, on one sample."""
-    results = cross_validate_each(models, X, y, _all_splits(len(y)), loss=misclassification)
-    errors = np.transpose([result.fold_errors for result in results])
-    return _decided(errors.reshape(-1, FOLDS, 1, len(models)))
+    return _decided(data.folds(FOLDS), lambda splits: data.errors(models, splits)[1][:, None])
 
 
-def _all_splits(rows: int) -> list[Split]:
-    """The outer folds, and then the folds inside each."""
-    outer = folds(rows)
-    within = {size: folds(size) for size in {len(train) for train, _ in outer}}
-    return outer + [Split(train[a], train[b]) for train, _ in outer for a, b in within[len(train)]]
-
-
-def _decided(errors: Floats) -> Contest:
-    """From errors as contests × folds × samples × candidates, with the outer contest first."""
-    scores = errors.sum(axis=1) / FOLDS
+def _decided(outer: Folds, errors_on: Callable[[list[Split]], Floats]) -> Contest:
+    """`errors_on` gives splits × samples × candidates, for the outer folds and all inner ones."""
+    contests = [list(outer)]
+    for (train, _), inner in zip(contests[0], inner_splits(outer, FOLDS), strict=True):
+        contests.append([Split(train[a], train[b]) for a, b in inner])
+    ends = np.cumsum([len(splits) for splits in contests[:-1]])
+    errors = np.split(errors_on([split for splits in contests for split in splits]), ends)
+    scores = np.array([each.sum(axis=0) / len(each) for each in errors])
     winners = _leaders(scores)
     nested = np.take_along_axis(errors[0], winners[1:], axis=2).mean(axis=0)
     return Contest(scores[0], winners[0], nested, scores[1:], errors[0])

@@ -7,25 +7,32 @@ from math import comb
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cvteach.core import (
     Chain,
     CVResult,
     Impute,
+    Majority,
     OneHot,
     Polynomial,
     Split,
     Tree,
     cross_validate,
+    kfold,
     misclassification,
     mse,
+    stratified_kfold,
 )
-from cvteach.core.estimator import Model, with_params
+from cvteach.core.arguments import as_splits
+from cvteach.core.estimator import Model, role_of, with_params
 from cvteach.core.fast.samples import Samples
+from cvteach.core.given_loss import as_loss
 from cvteach.core.inputs import (
     NUMERIC,
     Array,
     Floats,
+    Indices,
     Rows,
     as_data,
     as_matrix,
@@ -35,13 +42,14 @@ from cvteach.core.inputs import (
     is_missing,
     take,
 )
-from cvteach.core.losses import Loss
-from cvteach.core.scoring import fit_copy
+from cvteach.core.losses import Loss, OnProbabilities, auc_error, balanced_error
+from cvteach.core.scoring import error_of, fit_copy, measure
 from cvteach.core.simulation import fit_to_each
 from cvteach.core.splits import Folds
 from cvteach.core.validation import cross_validate_each
 from cvteach.datasets.curves import Curve
-from cvteach.widgets.shell import Axis, Control, counted, slider
+from cvteach.plots.words import loss_name
+from cvteach.widgets.shell import Axis, Control, counted, figure, slider
 
 FEWEST_ROWS, MOST_ROWS = 10, 50_000
 MOST_SIMULATED_ROWS = 200
@@ -63,11 +71,20 @@ class Data:
     x_name: str = "x"
     y_name: str = "y"
     has_classes: bool = False
-    remark: str = ""  # for the end of the sentence, if rows were left out
+    remark: str = ""  # to open the sentence with, if rows were left out
+    splits: Folds | None = None  # these two are None unless the user gave them
+    given_loss: Loss | None = None
 
     @classmethod
-    def of(cls, X: Rows, y: Any, model: Model | None = None) -> Self:
-        """A user's data. y holds classes if `model` is a classifier, or else if it looks so."""
+    def of(
+        cls,
+        X: Rows,
+        y: Any,
+        model: Model | None = None,
+        splits: Any = None,
+        loss: Loss | None = None,
+    ) -> Self:
+        """A user's data. y holds classes if `model` or `loss` says so, or else if it looks so."""
         if X is None or y is None:
             missing = "X" if X is None else "y"
             raise TypeError(f"{missing} is missing; pass both X and y, or nothing for the example.")
@@ -79,18 +96,44 @@ class Data:
             )
         x_name = (column_names(rows) or ["x"])[0]
         y_name = str(getattr(y, "name", None) or "y")
-        return cls(rows.copy(), labels.copy(), x_name, y_name, _has_classes(labels, model))
+        splits = None if splits is None else as_splits(splits, rows, labels)
+        loss = None if loss is None else as_loss(loss, labels)
+        has_classes = _has_classes(labels, model, loss)
+        loss = None if loss is (misclassification if has_classes else mse) else loss
+        return cls(rows.copy(), labels.copy(), x_name, y_name, has_classes, "", splits, loss)
 
     def __len__(self) -> int:
         return len(self.y)
 
     @property
     def loss(self) -> Loss:
-        return misclassification if self.has_classes else mse
+        return self.given_loss or (misclassification if self.has_classes else mse)
 
     @property
     def error_name(self) -> str:
-        return "misclassification rate" if self.has_classes else "mean squared error"
+        return loss_name(self.loss)
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether errors are shares, from 0 to 1."""
+        return getattr(self.loss, "loss", self.loss) in (
+            misclassification,
+            balanced_error,
+            auc_error,
+        )
+
+    @property
+    def needs_every_class(self) -> bool:
+        """Whether the loss may mean nothing on rows that lack a class."""
+        return self.has_classes and self.given_loss is not None
+
+    @property
+    def rarest_class(self) -> int:
+        """How many rows it has."""
+        return int(np.unique(self.y, return_counts=True)[1].min())
+
+    def says(self, error: float, decimals: int = 1) -> str:
+        return f"{error:.{decimals}%}" if self.is_rate else figure(error)
 
     @cached_property
     def array(self) -> Any:
@@ -112,17 +155,29 @@ class Data:
     def guessing_error(self) -> float:
         """The error of ignoring X: the scale for an error axis."""
         if self.has_classes:
-            error = 1 - np.unique(self.y, return_counts=True)[1].max() / len(self)
-        else:
-            error = self.y.var()
-        return float(error) or 1.0
+            X = np.zeros((len(self), 1))
+            return error_of(Majority().fit(X, self.y), X, self.y, self.loss) or 1.0
+        return abs(measure(self.loss, self.y, np.full(len(self), self.y.mean()))) or 1.0
+
+    def linear_axis(self, top_rate: float, errors: ArrayLike) -> Axis:
+        """Percentages up to `top_rate`; for other losses, room for a guess and for `errors`."""
+        if self.is_rate:
+            return Axis.of_rates(top_rate)
+        doublings = np.ceil(np.log2(max(1, np.max(errors) / (1.5 * self.guessing_error))))
+        return Axis(self.error_name, 0, 1.6 * self.guessing_error * 2**doublings)
 
     def error_axis(self, lowest: float) -> Axis:
         """Room for every error between `lowest` and somewhat worse than a guess."""
-        if self.has_classes:
+        if self.is_rate:
             return Axis(self.error_name, 0, min(1.0, 1.6 * self.guessing_error))
-        top = max(2 * self.guessing_error, 4 * lowest)
-        return Axis(self.error_name, max(lowest / 2, top / 1e6), top, log=True)
+        # A sure mistake costs a loss on probabilities far more than a guess does.
+        top = max((20 if self.has_classes else 2) * self.guessing_error, 4 * lowest)
+        return Axis(
+            self.error_name,
+            max(lowest / 2, top / (1e3 if self.has_classes else 1e6)),
+            top,
+            log=True,
+        )
 
     @cached_property
     def gaps(self) -> Array:
@@ -146,8 +201,21 @@ class Data:
                 f"in {worst}; drop that column, or fill it."
             )
         lost = counted(len(self) - len(rows), "row")
-        remark = f" Left out for missing cells, most of them in {worst}: {lost}."
-        return replace(self, X=take(self.X, rows), y=self.y[rows], remark=remark)
+        return self.only(rows, f"**Left out: {lost}** with missing cells, most in {worst}. ")
+
+    def only(self, rows: Indices, remark: str = "") -> Self:
+        """These rows, and what is left of any given splits."""
+        splits = None if self.splits is None else _among(self.splits, rows)
+        X, y = take(self.X, rows), self.y[rows]
+        return replace(self, X=X, y=y, splits=splits, remark=self.remark + remark)
+
+    def folds(self, k: int, seed: int = 0) -> Folds:
+        """The given splits, or else K-fold."""
+        if self.splits is not None:
+            return self.splits
+        if self.needs_every_class:
+            return stratified_kfold(self.y, k, seed=seed)
+        return kfold(len(self), k, seed=seed)
 
     def validate(self, model: Model, splits: Sequence[Split]) -> CVResult:
         """`cv.cross_validate` on these rows, with a learner's splits even if they overlap."""
@@ -167,10 +235,10 @@ class Data:
 
 
 @dataclass(frozen=True)
-class Family:
+class ModelFamily:
     """Models from simple to flexible: `make(level)` for each of `levels`, a `name` such as degree.
 
-    >>> Family.of(Data.of(range(30), range(30))).make(3)
+    >>> ModelFamily.of(Data.of(range(30), range(30))).make(3)
     Polynomial(degree=3)
     """
 
@@ -210,27 +278,34 @@ class Family:
         return slider(label or self.name.capitalize(), self.nearest(level), *ends)
 
 
-POLYNOMIALS = Family(Polynomial, "degree", range(TOP_LEVEL + 1))
+POLYNOMIALS = ModelFamily(Polynomial, "degree", range(TOP_LEVEL + 1))
 
 
-def own_problem(X: Rows, y: Any, make: Callable[[int], Model] | None) -> tuple[Data | None, Family]:
+def is_example(*arguments: Any) -> bool:
+    """Whether the user gave none of these."""
+    return all(argument is None for argument in arguments)
+
+
+def own_problem(
+    X: Rows, y: Any, make: Callable[[int], Model] | None, splits: Any, loss: Loss | None
+) -> tuple[Data | None, ModelFamily]:
     """A user's data with the models to try on it; or None and polynomials, for simulated data."""
-    if X is None and y is None and make is None:
+    if is_example(X, y, make, splits, loss):
         return None, POLYNOMIALS
     if make is not None and not callable(make):
         raise TypeError(
             f"model={make!r} is one model, but this explorer varies it; pass a function from a "
             f"complexity of 1 to {TOP_LEVEL} to a model, such as lambda c: cv.Tree(max_depth=c)."
         )
-    data = Data.of(X, y, make and with_params(make(1), {}))
-    return data, Family.of(data, make)
+    data = Data.of(X, y, make and with_params(make(1), {}), splits, loss)
+    return data, ModelFamily.of(data, make)
 
 
-def own_classes(X: Rows, y: Any) -> Data | None:
+def own_classes(X: Rows, y: Any, splits: Any, loss: Loss | None) -> Data | None:
     """A user's rows, which must be labelled with classes; or None, for the example."""
-    if X is None and y is None:
+    if is_example(X, y, splits, loss):
         return None
-    data = Data.of(X, y, Tree())
+    data = Data.of(X, y, Tree(), splits, loss)
     values = np.unique(data.y)
     is_scale = values.dtype.kind in "iuf" and len(values) > max(MOST_CODES, len(data) / FEWEST_ROWS)
     if is_scale or not data.has_classes:
@@ -259,6 +334,20 @@ def true_errors(population: Curve, samples: Samples) -> Floats:
     return np.asarray(np.vecdot(misses, misses).T / len(X) + population.best_error)
 
 
+def _among(splits: Folds, rows: Indices) -> Folds:
+    """The splits of these ascending rows, as positions among them."""
+    kept = []
+    for split in splits:
+        train, validation = (np.flatnonzero(np.isin(rows, part)) for part in split)
+        kind = split.kind
+        if kind is not None and kind.labels is not None:
+            kind = replace(kind, labels=kind.labels[rows])
+        kept += [Split(train, validation).of_kind(kind)] * bool(len(train) and len(validation))
+    if not kept:
+        raise ValueError("No split has usable rows in both parts; fill the missing cells of X.")
+    return Folds.of(len(rows), kept)
+
+
 def _spelled(column: Any) -> Any:
     """Numbered categories as text, or an array would pass them off as quantities."""
     return column.cat.rename_categories(str) if column.dtype.name == "category" else column
@@ -269,15 +358,16 @@ def _after(steps: dict[str, Model], make: Callable[[int], Model]) -> Callable[[i
     return (lambda level: Chain(**steps, model=make(level))) if steps else make
 
 
-def _has_classes(y: Array, model: Model | None) -> bool:
+def _has_classes(y: Array, model: Model | None, loss: Loss | None) -> bool:
     if y.dtype.kind not in "iuf":
         return True
     if (y != y.round()).any():
         return False
+    if isinstance(loss, OnProbabilities) or loss in (misclassification, balanced_error):
+        return True
     if model is None:
         values = np.unique(y)
         is_numbered = y.dtype.kind != "f" and np.array_equal(values, range(len(values)))
         are_few = 1 < len(values) <= min(MOST_CODES, len(y) / FEWEST_ROWS)
-        return len(values) == 2 or (is_numbered and are_few)
-    tags = getattr(model, "__sklearn_tags__", None)
-    return tags is not None and tags().estimator_type == "classifier"
+        return loss is not mse and (len(values) == 2 or (is_numbered and are_few))
+    return role_of(model) == "classifier"

@@ -95,7 +95,7 @@ def knobs_of(space: Any) -> tuple[Knob, ...]:
     return tuple(Knob(name, name, name.rpartition("__")[2], ends) for name, ends in space.items())
 
 
-class Surface(Protocol):
+class ErrorSurface(Protocol):
     """`subject` says what is tuned, `failure` what an infinite error means, and `resolution` how
     many cells along each side a map can afford."""
 
@@ -124,7 +124,7 @@ class ModelSurface:
     [0.0]
     """
 
-    subject, failure, resolution = "your model", "failed", 12
+    subject, failure, resolution = "the model", "failed", 12
 
     def __init__(
         self, model: Model, knobs: tuple[Knob, ...], data: Data, splits: Sequence[Split]
@@ -189,6 +189,12 @@ class DescentSurface:
         for step in self.steps.values():
             X = core.fresh_copy(step).fit(take(X, split.train)).transform(X)
         return as_matrix(X)
+
+
+def descent_maker(data: Data) -> Model:
+    """The library's own descent after the same steps, for losses that `DescentSurface` lacks."""
+    kind, steps = core.Logistic if data.has_classes else core.GradientDescent, _steps(data)
+    return lambda learning_rate, alpha: core.Chain(**steps, model=kind(learning_rate, STEPS, alpha))
 
 
 def _steps(data: Data) -> dict[str, Model]:

@@ -70,6 +70,44 @@ def test_split_lottery_names_every_commonest_degree():
     assert ties
 
 
+def test_learning_curves_advise_more_data_only_where_it_can_reach_the_goal():
+    advised = 0
+    for settings, result, sentence in swept(widgets.learning_curves(), 60):
+        goal, curves = settings["acceptable"], (result.simple, result.flexible)
+        assert ("no data or model is enough" in sentence) == (goal < 0.4**2)
+        assert goal >= 0.4**2 or "more data" not in sentence
+        for curve, reading in zip(curves, re.split("Simple:|Flexible:", sentence)[1:], strict=True):
+            now = curve.errors[curve.sizes == settings["rows"]].item()
+            if "more data" in reading:
+                assert min(curve.errors[-1], curve.train_errors[-1]) <= goal < now
+                advised += 1
+        assert ("R²" in sentence) == settings["scores"] != ("error" in sentence)
+    assert advised
+
+
+def test_a_score_in_the_caption_is_where_the_axis_puts_its_dot():
+    explorer = moved(widgets.learning_curves(), scores=True, rows=160)
+    errors, scores = np.transpose(
+        [(at, float(words.replace("−", "-"))) for at, words in panels(explorer)[0].frame.y.marks()]
+    )
+    read_off = np.polyval(np.polyfit(errors, scores, 1), explorer.result.simple.errors[-1])
+    assert f"validation {read_off:.3f}" in explorer.sentence
+
+
+def test_no_acceptable_error_is_invented_for_own_data():
+    x = np.arange(40.0)
+    explorer = widgets.learning_curves(x, np.sin(x))
+    assert (explorer.result.diagnoses, "high" in explorer.sentence) == ((), False)
+    assert "high bias" in moved(explorer, acceptable=0.01).sentence
+    assert widgets.learning_curves(x, np.sin(x), acceptable=7).result.diagnoses[0].regime == "ok"
+
+
+def test_the_tree_is_described_as_it_is_drawn():
+    for _, growth, sentence in swept(widgets.tree(), 25, data="moons"):
+        assert f"has {growth.tree.leaves} lea" in sentence
+        assert "stops at the root" in sentence or f"at depth {growth.errors.argmin()}." in sentence
+
+
 def test_leakage_speaks_of_a_leak_only_where_the_wrong_way_is_lower():
     verdicts = set()
     for _, leak, sentence in swept(widgets.leakage(), 40, features=150):

@@ -92,8 +92,8 @@ def test_gaps_and_text_are_prepared_inside_each_fold():
 def test_explorers_of_classifiers_say_which_rows_they_leave_out(name):
     X, y = TABLES["gaps and classes"]
     kept = X.notna().all(axis=1)
-    remark = f" Left out for missing cells, most of them in column 'income': {sum(~kept)} rows."
-    assert opened(name, X, y).sentence == opened(name, X[kept], y[kept]).sentence + remark
+    remark = f"Left out: {sum(~kept)} rows with missing cells, most in column 'income'. "
+    assert opened(name, X, y).sentence == remark + opened(name, X[kept], y[kept]).sentence
     with pytest.raises(ValueError, match="most gaps are in column 'empty'; drop that column"):
         opened(name, X.assign(empty=np.nan), y)
     with pytest.raises(ValueError, match="y holds measurements"):

@@ -8,12 +8,12 @@ import pytest
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import find
-from cvteach.plots.lettering import text_width
+from cvteach.plots.lettering import Font, lettering, text_width
 from cvteach.plots.panel import Words
 from cvteach.plots.trees import REASONS, _boxes, diagram
 from cvteach.widgets import tree
 from cvteach.widgets.explorers.tree import DIAGRAM, page
-from tests.widgets.driving import button, learner_arguments, moved
+from tests.widgets.driving import button, learner_arguments, moved, panels
 
 REFERENCES = {name: find(name).reference for name in learner_arguments("tree")}
 SETTINGS = [
@@ -92,7 +92,7 @@ def test_right_functions_agree(data):
         sentence = moved(explorer, **settings).sentence
         assert sentence.count("agrees with the reference") == 3
         assert "finds a best split" in sentence
-        assert "grow_tree matches the reference" in sentence
+        assert "grow_tree grew this tree, as the reference does" in sentence
 
 
 @pytest.mark.parametrize(
@@ -109,6 +109,33 @@ def test_right_functions_agree(data):
 def test_a_wrong_function_is_shown_to_be(name, function, words):
     explorer = tree(**{name: function})
     assert words in explorer.sentence.partition(f"Your {name}")[2]
+
+
+def test_the_tree_shown_is_the_learners_and_is_pruned_like_the_librarys():
+    def stump(X, y, *_):
+        return {"column": 0, "threshold": 0.5, "left": {"label": 0}, "right": {"label": 1}}
+
+    explorer = tree(grow_tree=stump)
+    growth, words = explorer.result, [getattr(m, "words", "") for m in panels(explorer)[0].marks]
+    assert ("x1 ≤ 0.5?" in words, words.count("no rule!")) == (True, 2)
+    wrong = np.mean((growth.X[:, 0] > 0.5) != growth.y)
+    assert f"Your tree has 2 leaves (no rule! 2), and gets {wrong:.1%}" in explorer.sentence
+    explorer = moved(tree(**REFERENCES), max_depth=6)
+    unpruned = explorer.result.yours.leaves
+    pruned = moved(explorer, leaf_cost=0.02).result.yours
+    assert f"once pruned, has {pruned.leaves} leaves" in explorer.sentence
+    assert pruned.leaves == explorer.result.tree.leaves < unpruned
+
+
+def test_names_booleans_and_dates_read_as_they_were_given():
+    days, member = np.arange(60), np.arange(60) % 3 == 0
+    X = pd.DataFrame({"入会日": pd.Timestamp("2021-01-01") + pd.to_timedelta(days * 7, "D")})
+    upper, regions, _ = panels(tree(X.assign(会員=member), (days > 20) & ~member))
+    words = [getattr(mark, "words", "") for mark in upper.marks]
+    assert {"会員?", "True", "False"} <= set(words)
+    assert any(each.startswith("入会日 ≤ 2021-05-") for each in words)
+    assert {"2021", "2022"} <= {tick for _, tick in regions.frame.x.marks()}
+    assert not np.array_equal(lettering("会", Font()), lettering("員", Font())), "not empty boxes"
 
 
 def test_own_table_with_text_and_three_classes():

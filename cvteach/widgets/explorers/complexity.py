@@ -12,6 +12,7 @@ from cvteach.checks import reading
 from cvteach.core import Split, ValidationCurve
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Rows
+from cvteach.core.losses import Loss
 from cvteach.core.splits import Folds
 from cvteach.plots import curves
 from cvteach.plots.palette import TRUTH
@@ -19,14 +20,14 @@ from cvteach.widgets.data import (
     MOST_SIMULATED_ROWS,
     POLYNOMIALS,
     Data,
-    Family,
+    ModelFamily,
     own_problem,
     simulated,
     true_errors,
 )
 from cvteach.widgets.learner.errors import Curves, your_scorer, your_validation_curve
 from cvteach.widgets.learner.splits import your_holdouts
-from cvteach.widgets.panels.fits import Fit, draw_fit, fit_frame
+from cvteach.widgets.panels.fits import DrawnFit, draw_fit, fit_frame
 from cvteach.widgets.shell import (
     Answer,
     Axis,
@@ -51,7 +52,7 @@ _SIMULATED_FRAMES = (
 
 
 @dataclass(frozen=True)
-class _Study:
+class _Sample:
     """Everything that the complexity slider leaves as it is."""
 
     data: Data
@@ -67,6 +68,8 @@ def complexity(
     y: Any = None,
     *,
     model: Callable[[int], Model] | None = None,
+    splits: Any = None,
+    loss: Loss | None = None,
     mean_squared_error: Function | None = None,
     holdout_split: Function | None = None,
     validation_curve: Function | None = None,
@@ -78,33 +81,36 @@ def complexity(
     >>> complexity().result.best_value
     4
     """
-    own, family = own_problem(X, y, model)
+    own, family = own_problem(X, y, model, splits, loss)
     your_error = your_scorer("mean_squared_error", mean_squared_error, reading.number, own)
-    holdouts = your_holdouts(holdout_split)
+    holdouts = your_holdouts(holdout_split, own)
     your_curves = your_validation_curve(validation_curve, family, own)
 
     @lru_cache(maxsize=1)
-    def study(sample: int, rows: int, noise: float) -> _Study:
+    def study(sample: int, rows: int, noise: float) -> _Sample:
         population = datasets.curve(noise=noise)
         data = own or simulated(population, rows, sample)
-        [split], made = holdouts(len(data), HELD_OUT, [sample])
+        choices, made = holdouts(data, HELD_OUT, [sample])
+        split = choices[sample % len(choices)]
         curve = _validation_curve(family, data, split)
         fitted_to = [(data.X[split.train], data.y[split.train])] if own is None else []
         truth = true_errors(population, fitted_to)[0] if fitted_to else None
         drawn = your_curves(data, split).beside((curve.train_errors, curve.errors))
-        return _Study(data, split, curve, truth, made, drawn)
+        return _Sample(data, split, curve, truth, made, drawn)
 
     @cache
     def frames() -> tuple[Frame, Frame]:
         if own is None:
             return _SIMULATED_FRAMES
-        lowest = _validation_curve(family, own, core.holdout(len(own))).train_errors.min()
+        lowest = _validation_curve(
+            family, own, own.splits[0] if own.splits else core.holdout(len(own))
+        ).train_errors.min()
         errors = Frame(_ERROR_TITLE, family.axis, own.error_axis(lowest))
         return fit_frame(_FIT_TITLE, own), errors
 
-    def scene(level: int, sample: int, rows: int = 0, noise: float = 0) -> Scene:
+    def scene(level: int, sample: int = 0, rows: int = 0, noise: float = 0) -> Scene:
         now, at = study(sample, rows, noise), family.levels.index(level)
-        fit = Fit.of(now.data.fit(family.make(level), now.split.train), now.data)
+        fit = DrawnFit.of(now.data.fit(family.make(level), now.split.train), now.data)
         scored = your_error.run(partial(_both_errors, now.data, now.split, fit))
         scored = scored.beside((now.curve.train_errors[at], now.curve.errors[at]))
         left, right = map(Panel, frames())
@@ -122,11 +128,14 @@ def complexity(
     if own is None:
         controls["rows"] = slider("Rows", 40, 20, MOST_SIMULATED_ROWS)
         controls["noise"] = slider("Noise", 0.35, 0.15, 0.8, 0.01)
-    controls["sample"] = Press("New split" if own else "New sample")
+    if own is None or own.splits is None:
+        controls["sample"] = Press("New split" if own else "New sample")
+    elif len(own.splits) > 1:
+        controls["sample"] = Press("Next split")
     return Explorer("How flexible should the model be?", scene, controls)
 
 
-def _validation_curve(family: Family, data: Data, split: Split) -> ValidationCurve:
+def _validation_curve(family: ModelFamily, data: Data, split: Split) -> ValidationCurve:
     def make(**setting: int) -> Model:
         return family.make(setting[family.name])
 
@@ -141,22 +150,22 @@ def _validation_curve(family: Family, data: Data, split: Split) -> ValidationCur
     )
 
 
-def _both_errors(data: Data, split: Split, fit: Fit, error: Function) -> tuple[float, ...]:
+def _both_errors(data: Data, split: Split, fit: DrawnFit, error: Function) -> tuple[float, ...]:
     return tuple(error(data.y[rows], fit.predicted[rows]) for rows in split)
 
 
-def _draw_errors(panel: Panel, study: _Study, level: int, yours: tuple[float, ...]) -> None:
+def _draw_errors(panel: Panel, study: _Sample, level: int, yours: tuple[float, ...]) -> None:
     curve, levels = study.curve, study.curve.values
     panel.cursor(level)
     curves.draw_learners_curves(panel, levels, study.your_curves.value)
     curves.draw_diamonds(panel, level, yours)
-    curves.draw_errors(panel, levels, curve.train_errors, curve.errors)
+    curves.draw_errors(panel, levels, curve.train_errors, curve.errors, best=curve.best)
     if study.true_errors is not None:
         panel.line(levels, study.true_errors, TRUTH, width=1.6)
 
 
 def _sentence(curve: ValidationCurve, at: int, truth: Floats | None) -> str:
-    best = int(curve.errors.argmin())
+    best = curve.best
     if curve.errors[at] <= CLOSE * curve.errors[best]:
         verdict = "**About right**: nothing does much better on the validation rows"
     elif at < best:
@@ -166,7 +175,7 @@ def _sentence(curve: ValidationCurve, at: int, truth: Floats | None) -> str:
     train, held = curve.train_errors[at], curve.errors[at]
     train *= train > ROUNDING * curve.train_errors[0]
     true = "" if truth is None else f"; its true error is **{figure(truth[at])}**"
-    luck = " By luck, the validation rows are the easier half of this split." * bool(held < train)
+    luck = " By luck, the validation rows are the easier part of this split." * bool(held < train)
     return (
         f"At {curve.name} **{curve.values[at]}** the training error is **{figure(train)}** and the "
         f"validation error **{figure(held)}**{true}. {verdict}. Validation error is lowest, "

@@ -67,7 +67,7 @@ def estimate_quality(
     >>> estimate_quality().result.bias > 0
     True
     """
-    make_folds = your_folds(kfold_split, ROWS)
+    make_folds = your_folds(kfold_split, Data(np.zeros((ROWS, 1)), np.zeros(ROWS)))
     your_error = LearnerFunction("cv_error", cv_error, reading.number)
     your_choice = LearnerFunction(
         "one_standard_error_choice", one_standard_error_choice, _read_position

@@ -9,15 +9,16 @@ import numpy as np
 
 from cvteach import datasets
 from cvteach.checks import reading
-from cvteach.core import CVResult, Polynomial, Ridge, fresh_copy, kfold, leave_one_out
+from cvteach.core import CVResult, Polynomial, Ridge, fresh_copy, leave_one_out, mse
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import Indices, Rows, whole_number
+from cvteach.core.losses import Loss
 from cvteach.plots.folds import draw_lanes
 from cvteach.plots.palette import INK, LEARNER, MUTED, PROBLEM, VALIDATION
-from cvteach.widgets.data import Data, Family
+from cvteach.widgets.data import Data, ModelFamily, is_example
 from cvteach.widgets.learner.errors import your_scorer
 from cvteach.widgets.learner.splits import your_folds
-from cvteach.widgets.panels.fits import Fit, draw_fit, fit_frame, grid
+from cvteach.widgets.panels.fits import DrawnFit, draw_fit, fit_frame, grid
 from cvteach.widgets.shell import (
     Answer,
     Axis,
@@ -42,12 +43,12 @@ HEIGHT = 190
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Round:
     """One whole cross-validation. Stepping through its folds only reads it."""
 
     result: CVResult
     reference: CVResult | None  # on the library's folds, when the learner's are shown
-    fit: Callable[[int], Fit]
+    fit: Callable[[int], DrawnFit]
     answers: Sequence[Answer[Any]]
 
     @cached_property
@@ -63,7 +64,9 @@ def fold_stepper(
     y: Any = None,
     *,
     model: Model | None = None,
-    k: int | Literal["n"] = 5,
+    k: int | Literal["n"] | None = None,
+    splits: Any = None,
+    loss: Loss | None = None,
     kfold_split: Function | None = None,
     cv_error: Function | None = None,
     loocv_error: Function | None = None,
@@ -77,10 +80,10 @@ def fold_stepper(
     10
     """
     model = None if model is None else with_params(model, {})
-    data = _cars() if X is None and y is None else Data.of(X, y, model)
-    n, family = len(data), Family.of(data, None if model is None else lambda _: model)
-    k, most = _fold_counts(k, n)
-    make_folds = your_folds(kfold_split, n)
+    data = _cars() if is_example(X, y, splits, loss) else Data.of(X, y, model, splits, loss)
+    family = ModelFamily.of(data, None if model is None else lambda _: model)
+    opening, most = _fold_counts(k, data)
+    make_folds = your_folds(kfold_split, data)
     score = your_scorer("cv_error", cv_error, reading.number, data)
     score_loo = your_scorer("loocv_error", loocv_error, reading.number, data)
     shortcut = your_scorer("loocv_shortcut", loocv_shortcut, reading.number, data)
@@ -90,25 +93,29 @@ def fold_stepper(
         return _leave_one_out_answers(data, family.make(level), score_loo, shortcut)
 
     @lru_cache(maxsize=1)
-    def run(k: int, level: int, shuffle: int) -> _Run:
+    def run(k: int, level: int, shuffle: int) -> _Round:
         chosen, (splits, folds) = family.make(level), make_folds(k, shuffle)
         error = score.run(lambda f: f(lambda: fresh_copy(chosen), data.array, data.y, [*splits]))
         result = data.validate(chosen, splits)
-        reference = data.validate(chosen, kfold(n, k, seed=shuffle)) if folds.value else None
-        fit = lru_cache(2 * OTHER_FITS)(lambda i: Fit.of(data.fit(chosen, splits[i].train), data))
-        return _Run(
+        reference = data.validate(chosen, data.folds(k, shuffle)) if folds.value else None
+        fit = lru_cache(2 * OTHER_FITS)(
+            lambda i: DrawnFit.of(data.fit(chosen, splits[i].train), data)
+        )
+        return _Round(
             result, reference, fit, [folds, error.beside(result.error), *loo_answers(level)]
         )
 
     @cache
     def frames() -> tuple[Frame, Frame]:
-        error = run(k, family.nearest(2), 0).result.error or data.guessing_error
+        error = run(opening, family.nearest(2), 0).result.error or data.guessing_error
         top = np.clip(1.4 * data.guessing_error, 3 * error, 8 * error)
         x = Axis("folds, in turn", 0, 1, ticks=((0, "first"), (1, "last")))
         errors = Frame("Its error joins the mean", x, Axis(data.error_name, 0, top), height=HEIGHT)
         return fit_frame("Fit without the fold, score on it", data, HEIGHT), errors
 
-    def scene(k: int, fold: int, shuffle: int, level: int = family.nearest(2)) -> Scene:
+    def scene(
+        fold: int, k: int = opening, shuffle: int = 0, level: int = family.nearest(2)
+    ) -> Scene:
         fits, errors = frames()
         now = run(k, level, shuffle)
         current = min(fold, len(now.result.splits)) - 1
@@ -118,17 +125,22 @@ def fold_stepper(
         ]
         return Scene(now.result, rows, _sentence(now.result, current), now.answers)
 
-    controls = {"k": slider("Folds, K", k, 2, most), "fold": slider("Fold", 1, 1, k)}
+    folds, fold = slider("Folds, K", opening, min(2, most), most), slider("Fold", 1, 1, opening)
     if most > LONG_SLIDER:
-        controls["k"].layout.width = "100%"
-    if model is None:
-        controls["level"] = family.slider(2)
+        folds.layout.width = "100%"
+    controls = {
+        "k": folds,
+        "fold": fold,
+        "level": family.slider(2),
+        "shuffle": Press("New shuffle"),
+    }
+    fixed = ["level"] * (model is not None) + ["k", "shuffle"] * (splits is not None)
     return Explorer(
         "How does every row get a turn at being new data?",
         scene,
-        controls | {"shuffle": Press("New shuffle")},
-        adjust=lambda: setattr(controls["fold"], "max", controls["k"].value),
-        players=[player(controls["fold"])],
+        {name: control for name, control in controls.items() if name not in fixed},
+        adjust=lambda: setattr(fold, "max", folds.value),
+        players=[player(fold)],
     )
 
 
@@ -138,19 +150,25 @@ def _cars() -> Data:
     return Data(cars["horsepower"][rows, None], cars.y[rows], "horsepower", "miles per gallon")
 
 
-def _fold_counts(k: int | str, n: int) -> tuple[int, int]:
+def _fold_counts(k: int | str | None, data: Data) -> tuple[int, int]:
     """The K to open on, and the largest on the slider."""
-    count, limit = n if k == "n" else whole_number("k", k, 2), min(n, MOST_FOLDS)
+    if data.splits is not None:
+        if k is not None:
+            raise TypeError(f"k={k!r} and splits both say what the folds are; pass only one.")
+        return len(data.splits), len(data.splits)
+    n = len(data)
+    limit = max(2, min(MOST_FOLDS, data.rarest_class if data.needs_every_class else n))
+    count = n if k == "n" else min(5, limit) if k is None else whole_number("k", k, 2)
     if count > limit:
         raise ValueError(f"k={k!r} is too many folds to show for {n:,} rows; choose 2 to {limit}.")
-    return count, n if n <= MOST_FOLDS else max(count, 20)
+    return count, limit if limit < MOST_FOLDS or n == limit else max(count, 20)
 
 
 def _leave_one_out_answers(
     data: Data, model: Model, score: LearnerFunction[float], shortcut: LearnerFunction[float]
 ) -> list[Answer[float]]:
-    if score.function is None and shortcut.function is None:
-        return []
+    if data.loss is not mse or not (score.function or shortcut.function):
+        return [score(), shortcut()]  # which do not run, and say why if they were given
     reference = data.validate(model, leave_one_out(len(data)))
     answers = [score(lambda: fresh_copy(model), data.array, data.y).beside(reference.error)]
     if isinstance(model, Polynomial | Ridge):
@@ -173,7 +191,7 @@ def _shortcut_answer(
     return shortcut(data.y, fitted, leverage).beside(expected)
 
 
-def _strip(run: _Run, current: int) -> Panel:
+def _strip(run: _Round, current: int) -> Panel:
     """The lanes of the folds near the current one, with a cross on each row that has no turn."""
     splits, n = run.result.splits, len(run.result.y)
     lanes = min(len(splits), MOST_LANES)
@@ -188,7 +206,7 @@ def _strip(run: _Run, current: int) -> Panel:
     return panel
 
 
-def _fit_panel(frame: Frame, data: Data, run: _Run, current: int) -> Panel:
+def _fit_panel(frame: Frame, data: Data, run: _Round, current: int) -> Panel:
     panel, splits = Panel(frame), run.result.splits
     if data.x is not None:
         others = np.unique(np.linspace(0, len(splits) - 1, OTHER_FITS).astype(int)).tolist()
@@ -198,7 +216,7 @@ def _fit_panel(frame: Frame, data: Data, run: _Run, current: int) -> Panel:
     return panel
 
 
-def _error_panel(frame: Frame, run: _Run, current: int) -> Panel:
+def _error_panel(frame: Frame, run: _Round, current: int) -> Panel:
     """The axis doubles until it holds the final mean, and so holds still under most moves."""
     top, errors = frame.y.high, run.result.fold_errors
     top *= 2 ** np.ceil(np.log2(max(1, 1.25 * run.result.error / top)))
@@ -225,11 +243,12 @@ def _error_panel(frame: Frame, run: _Run, current: int) -> Panel:
 def _sentence(result: CVResult, current: int) -> str:
     k, (train, validation) = len(result.splits), result.splits[current]
     so_far = result.fold_errors[: current + 1].mean()
-    method = "leave-one-out" if k == len(result.y) else "CV"
+    method = "leave-one-out" if k == len(result.y) == len(train) + 1 else "CV"
+    spread = f", with a standard error of {figure(result.standard_error)}"
+    spread *= bool(np.isfinite(result.standard_error))
     return (
         f"Fold **{current + 1} of {k}** fits on {counted(len(train), 'row')} and is scored on the "
         f"{len(validation):,} held out: error **{figure(result.fold_errors[current])}**. "
         f"The mean so far is **{figure(so_far)}**. After all {counted(k, 'fit')} it is the "
-        f"{method} error, **{figure(result.error)}**, with a standard error of "
-        f"{figure(result.standard_error)}."
+        f"{method} error, **{figure(result.error)}**{spread}."
     )

@@ -14,11 +14,12 @@ from cvteach.checks.engine.values import same
 from cvteach.core import Split
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import Array, Floats, Indices, Rows
+from cvteach.core.losses import Loss
 from cvteach.core.models.nearest import nearest
-from cvteach.core.scoring import fit_and_predict
+from cvteach.core.scoring import error_of, fit_copy
 from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.palette import INK, PROBLEM, TRAIN, TRUTH, VALIDATION, Style, class_style
-from cvteach.widgets.data import FEWEST_ROWS, numeric, own_classes
+from cvteach.widgets.data import FEWEST_ROWS, Data, numeric, own_classes
 from cvteach.widgets.shell import (
     Answer,
     Axis,
@@ -41,7 +42,7 @@ LARGE_GAP = 0.1
 TYPICAL_SAMPLE = 4  # on 50 rows the right way is unbiased, but often 10 points from the truth
 WAYS = (Style(PROBLEM, "v", "--", "wrong way"), replace(VALIDATION, label="right way"))
 
-_LABEL_ROOM = 0.07  # the height of a label, as an error
+_LABEL_ROOM = 0.0875  # the height of a label, as a share of the chart's
 _ACROSS = Axis("what the kept features say", -2.2, 2.2, ticks=())
 _LANES = Axis("", 0, 2, ticks=())
 _STRIPS = [
@@ -70,22 +71,22 @@ class Leak:
 class Selection:
     """The folds, and for each the features that it is told are best, best first."""
 
-    X: Floats
-    y: Array
+    data: Data
     splits: Sequence[Split]
     rankings: Sequence[Indices]
     model: Model | None = None  # in place of the nearest row
 
     def error(self, kept: int) -> float:
         """The cross-validation error with this many features."""
-        errors = []
+        errors, y, loss = list[Any](), self.data.y, self.data.loss
         for (train, validation), ranking in zip(self.splits, self.rankings, strict=True):
-            X = self.X[:, ranking[:kept]]
-            if self.model is None:
-                predicted = self.y[train[nearest(X[validation], X[train], 1)[:, 0]]]
+            X = self.data.X[:, ranking[:kept]]
+            if self.model is None and self.data.given_loss is None:
+                predicted = y[train[nearest(X[validation], X[train], 1)[:, 0]]]
+                errors.append(np.count_nonzero(predicted != y[validation]) / len(validation))
             else:
-                _, predicted = fit_and_predict(self.model, X, self.y, Split(train, validation))
-            errors.append(np.count_nonzero(predicted != self.y[validation]) / len(validation))
+                fitted = fit_copy(_classifier(self.model), X[train], y[train])
+                errors.append(error_of(fitted, X[validation], y[validation], loss))
         return float(sum(errors) / len(errors))
 
     def leanings(self, kept: int, marked: Array) -> tuple[Floats, Floats]:
@@ -94,16 +95,18 @@ class Selection:
         Gives each row's mean over the folds that train on it, and its value when held out. The
         training rows of a fold have mean 0 and standard deviation 1.
         """
-        trained, held_out = np.zeros((2, len(self.y)))
+        trained, turns = np.zeros((2, len(marked)))
+        held_out = np.full(len(marked), np.nan)
         for (train, validation), ranking in zip(self.splits, self.rankings, strict=True):
-            X = self.X[:, ranking[:kept]]
+            X = self.data.X[:, ranking[:kept]]
             spread = X[train].std(axis=0)
             X = (X - X[train].mean(axis=0)) / np.where(spread > 0, spread, 1)
             leaning = X @ (marked[train] @ X[train])
             leaning /= leaning[train].std() or 1
-            trained[train] += leaning[train] / (len(self.splits) - 1)
+            trained[train] += leaning[train]
+            turns[train] += 1
             held_out[validation] = leaning[validation]
-        return trained, held_out
+        return trained / np.where(turns, turns, np.nan), held_out
 
 
 def leakage(
@@ -111,6 +114,8 @@ def leakage(
     y: Any = None,
     *,
     model: Model | None = None,
+    splits: Any = None,
+    loss: Loss | None = None,
     pipeline_error: Function | None = None,
 ) -> Explorer:
     """Can cross-validation find skill in pure noise? `model` classifies on the kept features.
@@ -121,41 +126,45 @@ def leakage(
     >>> leak.wrong < 0.1 < 0.4 < leak.right, leak.truth
     (True, 0.5)
     """
-    own = own_classes(X, y)
+    own = own_classes(X, y, splits, loss)
     own, model = own and own.complete(), None if model is None else with_params(model, {})
-    own_X = None if own is None else numeric(own.X)
-    width = MOST_FEATURES if own_X is None else own_X.shape[1]
+    own = own and replace(own, X=numeric(own.X))
+    width = MOST_FEATURES if own is None else own.X.shape[1]
     most, truth = min(width, MOST_KEPT), None if own else datasets.noise().best_error
-    yours = LearnerFunction("pipeline_error", pipeline_error, reading.number)
+    usable = min(len(own), MOST_OWN_ROWS) if own else MOST_ROWS
+    excuse = "it counts mistakes, and you chose another loss" * bool(own and own.given_loss)
+    yours = LearnerFunction("pipeline_error", pipeline_error, reading.number, excuse)
 
     @lru_cache(maxsize=1)
-    def drawn(sample: int) -> tuple[Floats, Array]:
-        if own is None or own_X is None:
-            table = datasets.noise(MOST_FEATURES).sample(MOST_ROWS, seed=sample)
-            return table.X, table.y
-        rows = np.random.default_rng(sample).permutation(len(own))[:MOST_OWN_ROWS]
-        return own_X[rows], own.y[rows].astype(str)  # as text, SelectBest reads them as classes
+    def noise(sample: int) -> datasets.Table:
+        return datasets.noise(MOST_FEATURES).sample(MOST_ROWS, seed=sample)
+
+    def drawn(sample: int, rows: int, features: int) -> Data:
+        if own is None:
+            return Data(noise(sample).X[:rows, :features], noise(sample).y[:rows], has_classes=True)
+        chosen = np.sort(np.random.default_rng(sample).permutation(len(own))[:rows])
+        return own.only(chosen, f"**Using {rows} of {len(own):,} rows.** " * (rows < len(own)))
 
     @lru_cache(maxsize=1)
     def study(sample: int, rows: int, features: int) -> list[Any]:
         """Each way, with its error for any number of features kept, worked out only once."""
-        X, y = drawn(sample)
-        X, y, splits = X[:rows, :features], y[:rows], list(core.kfold(rows, FOLDS))
+        data = drawn(sample, rows, features)
+        X, y, splits = data.X, _labels(data), list(data.folds(FOLDS, sample if own else 0))
         leaked = [_ranking(X, y, most)] * len(splits)
         fair = [_ranking(X[train], y[train], most) for train, _ in splits]
-        ways = [Selection(X, y, splits, rankings, model) for rankings in (leaked, fair)]
+        ways = [Selection(data, splits, rankings, model) for rankings in (leaked, fair)]
         return [(way, cache(way.error)) for way in ways]
 
-    def scene(kept: int, rows: int, sample: int, features: float = width) -> Scene:
+    def scene(kept: int, rows: int = usable, sample: int = 0, features: float = width) -> Scene:
         ways, errors = zip(*study(sample, rows, round(features)), strict=True)
-        first = ways[0]
-        leak = Leak(errors[0](kept), errors[1](kept), truth, first.X, first.y, first.splits)
+        data, splits = ways[0].data, ways[0].splits
+        leak = Leak(errors[0](kept), errors[1](kept), truth, data.X, _labels(data), splits)
         answer = _your_error(yours, leak, kept, model)
         strips = [_strip(frame, way, kept) for frame, way in zip(_STRIPS, ways, strict=True)]
         steps = sorted({kept, most, *(step for step in LADDER if step < most)})
         curves = [[error(step) for step in steps] for error in errors]
-        chart = _chart(steps, curves, kept, truth, answer.value)
-        sentence = _sentence(leak, kept, model) + (own.remark if own else "")
+        chart = _chart(data, steps, curves, kept, truth, answer.value)
+        sentence = data.remark + _sentence(leak, data, kept, model)
         return Scene(leak, [[*strips, chart]], sentence, (answer,))
 
     controls = {"kept": slider("Features kept", most if width > most else -(-most // 2), 1, most)}
@@ -163,12 +172,21 @@ def leakage(
         controls["rows"] = slider("Rows", 50, 20, MOST_ROWS)
         controls["features"] = log_slider("Features", MOST_FEATURES, MOST_KEPT, MOST_FEATURES)
         controls["features"].readout_format = ",.0f"
-    else:
-        rows = min(len(own), MOST_OWN_ROWS)
-        controls["rows"] = slider("Rows", rows, FEWEST_ROWS, rows)
-    controls["sample"] = Press("New sample", TYPICAL_SAMPLE)
+    elif not (own.splits or own.needs_every_class):
+        controls["rows"] = slider("Rows", usable, FEWEST_ROWS, usable)
+    if not (own and own.splits and usable == len(own)):
+        controls["sample"] = Press("New sample", TYPICAL_SAMPLE)
     question = "Can cross-validation find skill in pure noise?"
     return Explorer("How much does a leak flatter you?" if own else question, scene, controls)
+
+
+def _labels(data: Data) -> Array:
+    """As text, which `SelectBest` cannot mistake for quantities."""
+    return data.y.astype(str) if data.y.dtype.kind in "iuf" and np.ptp(data.y) > 1 else data.y
+
+
+def _classifier(model: Model | None) -> Model:
+    return core.NeighbourVote(1) if model is None else core.fresh_copy(model)
 
 
 def _ranking(X: Floats, y: Array, most: int) -> Indices:
@@ -180,8 +198,7 @@ def _ranking(X: Floats, y: Array, most: int) -> Indices:
 def _your_error(
     yours: LearnerFunction[float], leak: Leak, kept: int, model: Model | None
 ) -> Answer[float]:
-    classifier = core.NeighbourVote(1) if model is None else model
-    steps = lambda: core.SelectBest(kept), lambda: core.fresh_copy(classifier)
+    steps = lambda: core.SelectBest(kept), lambda: _classifier(model)
     answer = yours(*steps, leak.X, leak.y, leak.splits).beside(leak.right)
     if answer.value is not None and answer.is_problem and same(answer.value, leak.wrong):
         return answer.faulting(
@@ -192,10 +209,10 @@ def _your_error(
 
 def _strip(frame: Frame, way: Selection, kept: int) -> Panel:
     """Every row twice: where it falls when trained on, and where when held out."""
-    panel, (classes, counts) = Panel(frame), np.unique(way.y, return_counts=True)
+    panel, (classes, counts) = Panel(frame), np.unique(way.data.y, return_counts=True)
     two = len(classes) == 2
     name = classes[-1] if two else classes[counts.argmax()]
-    marked = way.y == name
+    marked = way.data.y == name
     groups = (~marked, f"class {classes[0]}" if two else "other classes"), (marked, f"class {name}")
     lanes = (1, "rows when trained on"), (0, "the same rows when held out")
     size = 7 if len(marked) <= MOST_ROWS else 4
@@ -212,10 +229,15 @@ def _strip(frame: Frame, way: Selection, kept: int) -> Panel:
 
 
 def _chart(
-    steps: list[int], curves: list[list[float]], kept: int, truth: float | None, yours: float | None
+    data: Data,
+    steps: list[int],
+    curves: list[list[float]],
+    kept: int,
+    truth: float | None,
+    yours: float | None,
 ) -> Panel:
     across = Axis("features kept", 0.8, 1.3 * steps[-1], log=True, whole=True)
-    panel = Panel(Frame("The error reported", across, Axis.of_rates(0.8), width=1.15))
+    panel = Panel(Frame("The error reported", across, data.linear_axis(0.8, curves), width=1.15))
     panel.cursor(kept)
     if truth is not None:
         panel.level(truth, TRUTH, label=TRUTH.label, linestyle=TRUTH.linestyle)
@@ -225,19 +247,23 @@ def _chart(
     for look, curve in zip(WAYS, curves, strict=True):
         panel.curve(steps, curve, look, label=look.label)
     errors = sorted({curve[steps.index(kept)] for curve in curves})
+    top = panel.frame.y.high
+    room = _LABEL_ROOM * top
     for error in errors:
-        is_crowded = _LABEL_ROOM < error < errors[-1] < error + _LABEL_ROOM
+        is_crowded = room < error < errors[-1] < error + room
         shift = 8 * side, -14 if is_crowded else 14
-        panel.text(kept, min(error, 0.75), f"{error:.0%}", bold=True, backed=True, shift=shift)
+        panel.text(
+            kept, min(error, 0.9375 * top), data.says(error, 0), bold=True, backed=True, shift=shift
+        )
     return panel
 
 
-def _sentence(leak: Leak, kept: int, model: Model | None) -> str:
+def _sentence(leak: Leak, data: Data, kept: int, model: Model | None) -> str:
     rows, features = leak.X.shape
     flattery = round(leak.right - leak.wrong, 9)
     if kept == features:
         verdict = "Every feature is kept, so nothing is chosen and nothing can leak."
-    elif flattery >= LARGE_GAP:
+    elif flattery >= LARGE_GAP * (1 if data.is_rate else 2 * data.guessing_error):
         verdict = "**That is a leak**: the held-out rows helped to choose the features."
     elif flattery > 0:
         verdict = "Here the leak flatters only a little."
@@ -250,6 +276,6 @@ def _sentence(leak: Leak, kept: int, model: Model | None) -> str:
     return (
         f"Keep the best {kept} of {counted(features, 'feature')}, then {method}. "
         f"Chosen on all {rows} rows, they give a cross-validation error of "
-        f"**{leak.wrong:.0%}**; chosen afresh inside each fold, **{leak.right:.0%}**. "
-        f"{truth}{verdict}"
+        f"**{data.says(leak.wrong, 0)}**; chosen afresh inside each fold, "
+        f"**{data.says(leak.right, 0)}**. {truth}{verdict}"
     )

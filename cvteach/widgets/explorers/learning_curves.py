@@ -1,9 +1,9 @@
 """Learning curves of a simple and a flexible model, each read against an acceptable error."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from cvteach.checks import reading
 from cvteach.core import Diagnosis, LearningCurve
 from cvteach.core.curves import growing_subsets
 from cvteach.core.estimator import Model
-from cvteach.core.inputs import Floats, Indices, Rows
+from cvteach.core.inputs import Floats, Indices, Rows, real_number
+from cvteach.core.losses import Loss
 from cvteach.core.scoring import standard_error
 from cvteach.core.splits import times_validated
 from cvteach.plots import curves
 from cvteach.plots.palette import INK, MUTED, TRAIN, TRUTH, VALIDATION
-from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, Family, own_problem, simulated
+from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, ModelFamily, own_problem, simulated
 from cvteach.widgets.learner.errors import Curves, curves_reader, your_scorer
 from cvteach.widgets.shell import (
     Answer,
@@ -39,24 +40,50 @@ SIMULATED_SCALE = 0.7  # about the error of a guess
 FIRST_SAMPLE = 4  # one whose curves are smooth enough to read at a glance
 FOLDS, SIZES = 5, 10
 _ROLES = ("simple", "flexible")
+_SCORES = {
+    "mean squared error": "R²",
+    "misclassification rate": "accuracy",
+    "balanced error": "balanced accuracy",
+    "auc error": "AUC",
+}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The two models' curves, and their diagnoses at the chosen number of rows, simple first."""
+    """The two models' curves, and their diagnoses, if any, at the chosen rows, simple first."""
 
     simple: LearningCurve
     flexible: LearningCurve
     diagnoses: tuple[Diagnosis, ...]
 
 
-class _Study:
+class _Measure(NamedTuple):
+    """Errors as they are, if `unit` is 0; or as scores, where an error of one unit scores 0."""
+
+    name: str
+    unit: float
+
+    @classmethod
+    def of(cls, data: Data, scores: bool) -> Self:
+        if not scores:
+            return cls("error", 0)
+        return cls(
+            _SCORES.get(data.error_name, "score"), 1 if data.is_rate else data.guessing_error
+        )
+
+    def says(self, error: float) -> str:
+        return figure(1 - error / self.unit if self.unit else error)
+
+
+class _Subsets:
     """`cv.learning_curve` on one table and its folds, keeping what a slider will ask for again."""
 
-    def __init__(self, family: Family, data: Data, seed: int) -> None:
+    def __init__(self, family: ModelFamily, data: Data, seed: int) -> None:
         self.family, self.data, self.seed = family, data, seed
         self.quick = data.x is not None and family.make is core.Polynomial and len(data) <= 1000
-        self.splits = list(core.repeated_kfold(len(data), FOLDS, 1 + self.quick, seed=seed))
+        self.splits = list(data.folds(FOLDS, seed))
+        if self.quick and data.splits is None:
+            self.splits = list(core.repeated_kfold(len(data), FOLDS, 2, seed=seed))
         self._repeats = times_validated(self.splits)
         self._errors = lru_cache(maxsize=4 * SIZES)(self._measure)
 
@@ -87,26 +114,32 @@ def learning_curves(
     y: Any = None,
     *,
     model: Callable[[int], Model] | None = None,
+    acceptable: float | None = None,
+    splits: Any = None,
+    loss: Loss | None = None,
     learning_curve: Function | None = None,
     diagnose: Function | None = None,
 ) -> Explorer:
     """Would more data help? `model` makes a model from a complexity of 1 to 10.
 
+    On your own data there is no diagnosis until you say what error is `acceptable`.
     `.result` is a `Comparison`.
 
     >>> [diagnosis.regime for diagnosis in learning_curves().result.diagnoses]
     ['high bias', 'high variance']
     """
-    own, family = own_problem(X, y, model)
+    own, family = own_problem(X, y, model, splits, loss)
     most = (len(own) if own else MOST_SIMULATED_ROWS) * (FOLDS - 1) // FOLDS
-    sizes, scale = _sizes(most), own.guessing_error if own else SIMULATED_SCALE
+    if own and own.splits:
+        most = min(len(train) for train, _ in own.splits)
+    sizes, scale = _sizes(most, own), own.guessing_error if own else SIMULATED_SCALE
     your_curve = your_scorer("learning_curve", learning_curve, curves_reader(len(sizes)), own)
     your_regime = LearnerFunction("diagnose", diagnose, _read_regime)
 
     @lru_cache(maxsize=1)
-    def study(sample: int) -> _Study:
+    def study(sample: int) -> _Subsets:
         data = own or simulated(POPULATION, MOST_SIMULATED_ROWS, sample)
-        return _Study(family, data, sample)
+        return _Subsets(family, data, sample)
 
     @lru_cache(maxsize=4)
     def yours(level: int, sample: int) -> Answer[Curves]:
@@ -130,52 +163,63 @@ def learning_curves(
             shown.searchsorted(rows),
         )
         errors = [(float(c.train_errors[at]), float(c.errors[at]), acceptable) for c in pair]
-        diagnoses = tuple(core.diagnose(*three) for three in errors)
+        has_goal = own is None or acceptable > 0
+        diagnoses = tuple(core.diagnose(*three) for three in errors if has_goal)
         drawn = [yours(level, sample) for level in levels]
         panels = [Panel(frame) for frame in frames(scores)]
         for side, panel in enumerate(panels):
             panel.cursor(rows)
             if own is None:
                 panel.level(POPULATION.best_error, TRUTH, label="best possible", linestyle=":")
-            panel.level(acceptable, INK, label="acceptable", linestyle="-.")
+            if has_goal:
+                panel.level(acceptable, INK, label="acceptable", linestyle="-.")
             curves.draw_learners_curves(panel, sizes, drawn[side].value)
             _draw_curves(panel, pair[side], pair[1 - side], rows)
-            _name(panel, f"{family.name} {levels[side]}: {diagnoses[side].regime}")
-        regimes = your_regime.run(lambda f: tuple(f(*three) for three in errors))
+            regime = f": {diagnoses[side].regime}" if has_goal else ""
+            _name(panel, f"{family.name} {levels[side]}{regime}")
+        regimes = your_regime.run(
+            lambda f: tuple(f(*three) for three in errors) if has_goal else None
+        )
         answers = (
             max(drawn, key=lambda answer: answer.is_problem),
             regimes.beside(tuple(diagnosis.regime for diagnosis in diagnoses)),
         )
-        sentence = _sentence(rows, diagnoses)
-        return Scene(Comparison(pair[0], pair[1], diagnoses), [panels], sentence, answers)
+        result = Comparison(pair[0], pair[1], diagnoses)
+        measure = _Measure.of(own or study(FIRST_SAMPLE).data, scores)
+        sentence = _sentence(result, int(at), measure, 0 if own else POPULATION.best_error)
+        return Scene(result, [panels], sentence, answers)
 
     step = float(10 ** np.floor(np.log10(scale / 25)))
-    goal = step * round((0.85 if own and own.has_classes else 0.35) * scale / step)
+    goal = 0 if own else step * round(0.35 * scale / step)
+    goal = goal if acceptable is None else real_number("acceptable", acceptable, 0)
     controls = {
         "rows": slider("Training rows", most if own else sizes[1], sizes[0], most),
-        "acceptable": slider("Acceptable error", goal, 0, scale, step),
+        "acceptable": slider("Acceptable error", goal, 0, max(scale, goal), step),
         "simple": family.slider(min(1, family.levels[-2]), f"Simple {family.name}"),
         "flexible": family.slider(5, f"Flexible {family.name}"),
         "scores": toggle("Draw as scores"),
-        "sample": Press("New folds") if own else Press("New sample", FIRST_SAMPLE),
+        "sample": Press("New subsets" if own.splits else "New folds")
+        if own
+        else Press("New sample", FIRST_SAMPLE),
     }
     return Explorer("Would more data help?", scene, controls)
 
 
-def _sizes(most: int) -> Indices:
+def _sizes(most: int, own: Data | None) -> Indices:
     fewest = max(4, min(12, most // 4), most // 40)
-    return np.unique(np.geomspace(fewest, most, SIZES).round().astype(np.intp))
+    if own and own.needs_every_class:
+        fewest = max(fewest, 10 * len(own) // own.rarest_class)
+    return np.unique(np.geomspace(min(fewest, most), most, SIZES).round().astype(np.intp))
 
 
 def _y_axis(data: Data, scale: float, scores: bool) -> Axis:
     """Scores are the same curves upside down, so only the axis needs to change."""
-    top = min(1.0, 1.6 * scale) if data.has_classes else 1.2 * scale
+    top = data.error_axis(0).high if data.has_classes else 1.2 * scale
     if not scores:
         return Axis(data.error_name, 0, top)
-    name, unit = ("accuracy", 1.0) if data.has_classes else ("R²", data.guessing_error)
-    ticks = tuple(
-        ((1 - score) * unit, words) for score, words in Axis("", 1 - top / unit, 1).marks()
-    )
+    name, unit = _Measure.of(data, scores)
+    marks = Axis("", 1 - top / unit, 1).marks()
+    ticks = tuple(((1 - score) * unit, words) for score, words in marks)
     return Axis(f"{name} (higher is better)", top, 0, ticks=ticks)
 
 
@@ -199,17 +243,29 @@ def _name(panel: Panel, words: str) -> None:
     panel.text(*corner, words, bold=True, align="right", shift=(0, 12), size=12)
 
 
-def _sentence(rows: int, diagnoses: Sequence[Diagnosis]) -> str:
+def _sentence(result: Comparison, at: int, measure: _Measure, noise: float) -> str:
+    pair, rows = (result.simple, result.flexible), f"With **{result.simple.sizes[at]:,} rows**"
     readings = [
-        f"{role.capitalize()}: training error {figure(d.train_error)}, validation "
-        f"{figure(d.validation_error)}, so **{d.regime}**"
-        + f" (remedies: {', '.join(d.remedies)})"
-        * bool(d.remedies)
-        for role, d in zip(_ROLES, diagnoses, strict=True)
+        f"{role.capitalize()}: training {measure.name} {measure.says(curve.train_errors[at])}, "
+        f"validation {measure.says(curve.errors[at])}"
+        for role, curve in zip(_ROLES, pair, strict=True)
     ]
-    helped = [role for role, d in zip(_ROLES, diagnoses, strict=True) if "more data" in d.remedies]
+    if not result.diagnoses:
+        advice = "Set **Acceptable error** to what your purpose needs, for a diagnosis."
+        return f"{rows}. {'. '.join(readings)}. {advice}"
+    goal = result.diagnoses[0].acceptable
+    opening = f"{rows} and {measure.name} **{measure.says(goal)}** as the goal"
+    helped = []
+    for side, (curve, diagnosis) in enumerate(zip(pair, result.diagnoses, strict=True)):
+        # More rows raise the training error. Once it is past the goal, they cannot reach it.
+        may_reach = min(curve.errors[-1], curve.train_errors[-1]) <= goal and noise <= goal
+        is_helped = may_reach and curve.errors[at] > goal and "more data" in diagnosis.remedies
+        helped += [_ROLES[side]] * bool(is_helped)
+        remedies = [each for each in diagnosis.remedies if is_helped or each != "more data"]
+        readings[side] += f", so **{diagnosis.regime}**"
+        readings[side] += f" (remedies: {', '.join(remedies)})" * bool(remedies and noise <= goal)
     which = ["neither model", f"the {''.join(helped)} model", "both models"][len(helped)]
-    return (
-        f"With **{rows:,} rows** and an error of **{figure(diagnoses[0].acceptable)}** acceptable, "
-        f"more data is worth trying for **{which}**. {'. '.join(readings)}."
-    )
+    verdict = f"more data is worth trying for **{which}**"
+    if goal < noise:
+        verdict = f"**no data or model is enough**: the best possible is {measure.says(noise)}"
+    return f"{opening}, {verdict}. {'. '.join(readings)}."

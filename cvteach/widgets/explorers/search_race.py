@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from cvteach import core, datasets
+from cvteach import datasets
 from cvteach.core.estimator import Model, check_parameter_names, with_params
 from cvteach.core.inputs import Rows
+from cvteach.core.losses import Loss
 from cvteach.core.search.spaces import Range
-from cvteach.widgets.data import Data
-from cvteach.widgets.learner.searches import SEARCHES, Course, Run, your_searches
+from cvteach.plots.words import counted
+from cvteach.widgets.data import Data, is_example
+from cvteach.widgets.learner.searches import SEARCHES, Racetrack, Run, your_searches
 from cvteach.widgets.panels import race as panels
 from cvteach.widgets.shell import (
     Answer,
@@ -23,16 +25,16 @@ from cvteach.widgets.shell import (
     Scene,
     choice,
     figure,
-    reference_of,
     toggle,
 )
 from cvteach.widgets.surfaces import (
     KNOBS,
     DescentSurface,
+    ErrorSurface,
     Knob,
     ModelSurface,
     Point,
-    Surface,
+    descent_maker,
     knobs_of,
 )
 
@@ -48,7 +50,7 @@ class Race:
     hand: Run
     searches: dict[str, Run]
     lowest: float
-    surface: Surface = field(repr=False)
+    surface: ErrorSurface = field(repr=False)
 
 
 def search_race(
@@ -57,6 +59,8 @@ def search_race(
     *,
     model: Model | None = None,
     space: Mapping[str, Range] | None = None,
+    splits: Any = None,
+    loss: Loss | None = None,
     grid_search: Function | None = None,
     sample_log_uniform: Function | None = None,
     random_search: Function | None = None,
@@ -72,25 +76,26 @@ def search_race(
     >>> explorer.result.hand.best_params
     {'learning_rate': 0.01, 'alpha': 100.0}
     """
-    own, knobs = _problem(X, y, model, space)
+    own, knobs = _problem(X, y, model, space, splits, loss)
     functions = grid_search, random_search, coordinate_search, coarse_to_fine
     run_yours = your_searches(dict(zip(SEARCHES, functions, strict=True)), sample_log_uniform)
 
     @lru_cache(maxsize=1)
     def ground(sample: int) -> panels.Terrain:
         data = own or _cars(sample)
-        splits = core.kfold(len(data), FOLDS, seed=sample)
-        if model is None:
-            return panels.Terrain.of(DescentSurface(data, splits))
-        return panels.Terrain.of(ModelSurface(model, knobs, data, splits))
+        folds = data.folds(FOLDS, sample)
+        if model is None and data.given_loss is None:
+            return panels.Terrain.of(DescentSurface(data, folds))
+        tuned = descent_maker(data) if model is None else model
+        return panels.Terrain.of(ModelSurface(tuned, knobs, data, folds))
 
     @lru_cache(maxsize=1)
     def rivals(
         sample: int, budget: int
     ) -> tuple[dict[str, Run], dict[str, Run], list[Answer[Any]]]:
-        course = Course(ground(sample).surface, budget, sample)
-        ours = {name: course.run(name, reference_of(each))[0] for name, each in SEARCHES.items()}
-        return ours, *run_yours(course, ours)
+        track = Racetrack(ground(sample).surface, budget, sample)
+        ours = {name: track.run(name, each)[0] for name, each in SEARCHES.items()}
+        return ours, *run_yours(track, ours)
 
     @lru_cache(maxsize=1)
     def by_hand(sample: int, tried: tuple[Point, ...]) -> Run:
@@ -132,16 +137,18 @@ def search_race(
     return Explorer("Can you search better than the machines?", scene, controls)
 
 
-def _problem(X: Rows, y: Any, model: Model, space: Any) -> tuple[Data | None, tuple[Knob, ...]]:
+def _problem(
+    X: Rows, y: Any, model: Model, space: Any, splits: Any, loss: Loss | None
+) -> tuple[Data | None, tuple[Knob, ...]]:
     """The user's rows, if any, and the two parameters to tune."""
     if model is None and space is None:
-        return None if X is None and y is None else Data.of(X, y), KNOBS
+        return None if is_example(X, y, splits, loss) else Data.of(X, y, None, splits, loss), KNOBS
     if model is None:
         raise TypeError("model is missing; pass the model whose parameters space gives ranges for.")
     knobs = knobs_of(space)
     check_parameter_names(model, space)
     middle = with_params(model, {knob.name: knob.range.at(0.5) for knob in knobs})
-    return Data.of(X, y, middle), knobs
+    return Data.of(X, y, middle, splits, loss), knobs
 
 
 def _cars(seed: int) -> Data:
@@ -185,7 +192,8 @@ def _advice(race: Race, budget: int, proposed: Point) -> str:
     if not len(hand.errors):
         return (
             f"Tune {surface.subject} on {len(surface.data):,} rows, for the "
-            f"lowest {surface.data.error_name} in {FOLDS}-fold cross-validation. You have "
+            f"lowest {surface.data.error_name} over {counted(len(surface.splits), 'fold')}. "
+            "You have "
             f"**{budget}** tries, and then you see how four automatic searches spent theirs. "
             f"Move the sliders and press Try this point. Next: {point}."
         )
@@ -221,5 +229,5 @@ def _verdict(race: Race, budget: int, yours: Collection[str]) -> str:
     )
 
 
-def _reached(run: Run, surface: Surface) -> str:
+def _reached(run: Run, surface: ErrorSurface) -> str:
     return figure(run.best_error) if run.best_error < np.inf else surface.failure

@@ -12,6 +12,7 @@ from cvteach.checks.engine.wording import listed
 from cvteach.core import Split, holdout
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
+from cvteach.core.losses import Loss
 from cvteach.plots import curves
 from cvteach.plots.palette import INK, TRUTH, VALIDATION
 from cvteach.widgets.data import (
@@ -62,6 +63,8 @@ def split_lottery(
     y: Any = None,
     *,
     model: Callable[[int], Model] | None = None,
+    splits: Any = None,
+    loss: Loss | None = None,
     holdout_split: Function | None = None,
     validation_curve: Function | None = None,
 ) -> Explorer:
@@ -72,16 +75,18 @@ def split_lottery(
     >>> len(set(split_lottery().result.chosen)) > 1
     True
     """
-    own, family = own_problem(X, y, model)
+    own, family = own_problem(X, y, model, splits, loss)
     levels = family.levels
-    holdouts = your_holdouts(holdout_split)
+    holdouts = your_holdouts(holdout_split, own)
     your_curves = your_validation_curve(validation_curve, family, own)
 
     @cache
     def frames() -> tuple[Frame, Frame]:
         errors = Axis("validation error", 0.07, 1.5, log=True)
         if own:
-            lowest = own.errors(family.models, [holdout(len(own))])[1].min()
+            lowest = own.errors(
+                family.models, [own.splits[0] if own.splits else holdout(len(own))]
+            )[1].min()
             errors = own.error_axis(lowest)
         x, votes = family.axis, Axis("draws", 0, MOST_DRAWS + 1, whole=True)
         return (
@@ -90,11 +95,12 @@ def split_lottery(
         )
 
     def scene(
-        draws: int, fraction: float, sample: int, rows: int = 0, redraw: str = "split"
+        draws: int, fraction: float = 0.5, sample: int = 0, rows: int = 0, redraw: str = "split"
     ) -> Scene:
         left, right = map(Panel, frames())
         tables = [own] if own else _samples(rows, sample, draws if redraw == "sample" else 1)
-        splits, made = holdouts(len(tables[0]), fraction, [(sample, i) for i in range(draws)])
+        splits, made = holdouts(tables[0], fraction, [(sample, i) for i in range(draws)])
+        splits = splits[:draws]
         if own:
             errors, truth = own.errors(family.models, splits), None
         else:
@@ -108,14 +114,14 @@ def split_lottery(
         sentence = _sentence(lottery, family.name, redraw)
         return Scene(lottery, [[left, right]], sentence, (made, drawn))
 
-    controls = {
-        "draws": slider("Draws", 12, 1, MOST_DRAWS),
-        "fraction": slider("Share held out", 0.5, 0.1, 0.9, 0.05),
-    }
-    if own is None:
-        controls["rows"] = slider("Rows", 60, 30, MOST_SIMULATED_ROWS)
-        controls["redraw"] = choice("For each draw", REDRAWS, "split")
-    controls["sample"] = Press("New splits" if own else "New sample")
+    most = min(len(own.splits), MOST_DRAWS) if own and own.splits else MOST_DRAWS
+    controls = {"draws": slider("Draws", min(12, most), 1, most)}
+    if splits is None:
+        controls["fraction"] = slider("Share held out", 0.5, 0.1, 0.9, 0.05)
+        if own is None:
+            controls["rows"] = slider("Rows", 60, 30, MOST_SIMULATED_ROWS)
+            controls["redraw"] = choice("For each draw", REDRAWS, "split")
+        controls["sample"] = Press("New splits" if own else "New sample")
     return Explorer("Would another split choose another model?", scene, controls)
 
 
@@ -171,5 +177,5 @@ def _sentence(lottery: Lottery, name: str, redraw: str) -> str:
         )
     return (
         f"{draws} {outcome}. The winner's validation error runs from **{figure(lowest.min())}** "
-        f"to **{figure(lowest.max())}**, and nothing changed but the luck of the {redraw}."
+        f"to **{figure(lowest.max())}**, and nothing changed but the {redraw}."
     )

@@ -9,18 +9,20 @@ import numpy as np
 
 from cvteach import core, datasets
 from cvteach.core import Split, Tree
+from cvteach.core.estimator import with_params
 from cvteach.core.fast.kept_tree import KeptTree
-from cvteach.core.inputs import Floats, Indices, Rows, as_classes, as_matrix
+from cvteach.core.inputs import Floats, Rows, as_classes
+from cvteach.core.losses import Loss
 from cvteach.core.tree import Stop
 from cvteach.core.tree.rules import Setting
 from cvteach.datasets.classes import TwoClasses
 from cvteach.plots.curves import draw_diamonds, draw_errors
 from cvteach.plots.palette import INK, MUTED, TRUTH
 from cvteach.plots.trees import REASONS, Places, diagram, layout, stops, tree_frame
-from cvteach.plots.words import clipped
-from cvteach.widgets.data import Data, numeric, own_classes
-from cvteach.widgets.learner.tree import MOST_ROWS, LearnerTreeFunctions
-from cvteach.widgets.panels.regions import regions, true_boundary
+from cvteach.plots.words import clipped, counted
+from cvteach.widgets.data import Data, own_classes
+from cvteach.widgets.learner.tree import LearnersTree, Practice, TreeFunctions
+from cvteach.widgets.panels.regions import column_axis, regions, true_boundary
 from cvteach.widgets.shell import (
     Axis,
     Control,
@@ -58,10 +60,11 @@ class Growth:
     X: Rows = field(repr=False)
     y: Any = field(repr=False)
     splits: Sequence[Split] = field(repr=False)
+    yours: Tree | None = None  # grown by a learner's functions, and shown in place of `tree`
 
 
 @dataclass(frozen=True)
-class _Study:
+class _Forest:
     """Everything that the rules leave as it is."""
 
     name: str
@@ -80,7 +83,7 @@ class _Study:
     def splits(self) -> Sequence[Split]:
         if self.name == "xor":  # with uneven corners, a first split would gain by luck
             return core.stratified_kfold(self.data.X @ (1, 2), FOLDS, seed=self.seed)
-        return core.kfold(len(self.data), FOLDS, seed=self.seed)
+        return self.data.folds(FOLDS, self.seed)
 
     @cached_property
     def kept(self) -> tuple[list[KeptTree], KeptTree | None]:
@@ -95,6 +98,10 @@ class _Study:
 
     def errors(self, tree: Tree) -> tuple[Floats, Floats, Floats | None]:
         """Training, cross-validation and true errors at `DEPTHS`, under this tree's other rules."""
+        if self.data.given_loss is not None:
+            models = [with_params(tree, {"max_depth": depth}) for depth in DEPTHS]
+            train, validation = self.data.errors(models, self.splits).mean(axis=1)
+            return train, validation, None
         (rules, cost), (folds, whole) = tree.setting_, self.kept
         settings = [Setting(replace(rules, max_depth=depth), cost) for depth in DEPTHS]
         train, validation = np.mean([fold.errors(settings) for fold in folds], axis=0)
@@ -105,20 +112,17 @@ class _Study:
         """The frame, the points and any true boundary, if there are just two numeric columns."""
         if self.full.encoding_.categorical != (False, False):
             return None
-        points = as_matrix(self.data.X)
+        points = self.full.encoding_.apply(self.data.X)
         if self.name == "xor":
             points = points + np.random.default_rng(0).uniform(-_JITTER, _JITTER, points.shape)
-        names = [clipped(name, 18) for name in self.full.columns]
-        across, up = map(Axis.around, names, points.T)
+        across, up = map(column_axis, self.full.columns, points.T, self.full.encoding_.units)
         title = "Its regions" + " (rows spread out to be seen)" * (self.name == "xor")
         frame = Frame(title, across, up, height=_HEIGHT)
         return frame, points, true_boundary(self.population, frame) if self.population else None
 
     @cached_property
-    def practice(self) -> tuple[Floats, Indices]:
-        """The rows as the exercises promise them: all numbers, and not too many."""
-        rows = np.sort(np.random.default_rng(0).permutation(len(self.data))[:MOST_ROWS])
-        return numeric(self.data.X)[rows], np.unique(self.data.y, return_inverse=True)[1][rows]
+    def practice(self) -> Practice:
+        return Practice.of(self.full, self.data.X, self.data.y)
 
 
 def tree(
@@ -126,6 +130,8 @@ def tree(
     y: Any = None,
     *,
     data: str = "moons",
+    splits: Any = None,
+    loss: Loss | None = None,
     node_mistakes: Function | None = None,
     error_reduction: Function | None = None,
     best_split: Function | None = None,
@@ -143,13 +149,19 @@ def tree(
         raise ValueError(
             f"data={data!r:.40} is not an example; choose from {list(EXAMPLES)}, or pass X and y."
         )
-    own = own_classes(X, y)
+    own = own_classes(X, y, splits, loss)
     own = own and own.complete()
-    yours = LearnerTreeFunctions(node_mistakes, error_reduction, should_stop, best_split, grow_tree)
+    yours = TreeFunctions(
+        node_mistakes=node_mistakes,
+        error_reduction=error_reduction,
+        should_stop=should_stop,
+        best_split=best_split,
+        grow_tree=grow_tree,
+    )
 
     @lru_cache(maxsize=len(EXAMPLES))
-    def study(name: str, sample: int) -> _Study:
-        return _Study("", own, sample, criterion="gini") if own else _example(name, sample)
+    def study(name: str, sample: int) -> _Forest:
+        return _Forest("", own, sample, criterion="gini") if own else _example(name, sample)
 
     def scene(
         max_depth: int,
@@ -158,7 +170,7 @@ def tree(
         leaf_cost: float,
         error_rule: bool,
         branch: int,
-        sample: int,
+        sample: int = 0,
         data: str = "",
     ) -> Scene:
         now = study(data, sample)
@@ -168,32 +180,47 @@ def tree(
             min_error_reduction=min_error_reduction if error_rule else None,
             leaf_cost=leaf_cost or None,
         )
-        growth = Growth(cut, DEPTHS, *now.errors(cut), now.data.X, now.data.y, now.splits)
-        shown = page(cut, branch)
-        work = yours.work(cut, now.full, shown, lambda: now.practice)
+        theirs, growing = yours.grow(cut, lambda: now.practice)
+        drawn, deeper = (theirs.tree, theirs.deeper) if theirs else (cut, now.full)
+        table = now.data.X, now.data.y, now.splits
+        growth = Growth(cut, DEPTHS, *now.errors(cut), *table, drawn if theirs else None)
+        shown = page(drawn, branch)
+        agreed, answers = yours.at_nodes(drawn, deeper, shown)
+        answers |= {
+            name: growing[name]
+            for name in growing
+            if name not in answers or growing[name].is_problem
+        }
+        upper = diagram(
+            replace(DIAGRAM, title="Your tree") if theirs else DIAGRAM, drawn, shown, agreed
+        )
+        upper.text(DIAGRAM.x.high, -12, _rules(cut, sample), MUTED, size=10, align="right")
         if now.plane is None:
-            left = _stops_chart(cut)
+            left = _stops_chart(drawn)
         else:
             frame, points, boundary = now.plane
-            left = regions(frame, cut, points, now.data.y, boundary, work.grown)
-        lower = [left, _errors_chart(growth, now.data, work.train_error)]
-        upper = diagram(DIAGRAM, cut, shown, work.agreed)
-        upper.text(DIAGRAM.x.high, -12, _rules(cut, sample), MUTED, size=10, align="right")
-        rows = [[upper], lower]
-        sentence = _sentence(growth) + _whereabouts(cut, shown) + now.data.remark
-        return Scene(growth, rows, sentence, work.answers)
+            left = regions(frame, drawn, points, now.data.y, boundary, theirs is not None)
+        rows = [[upper], [left, _errors_chart(growth, now.data, theirs)]]
+        sentence = (
+            now.data.remark + _sentence(growth, now.data, theirs) + _whereabouts(drawn, shown)
+        )
+        controls["branch"].disabled = len(shown) == len(drawn.nodes)
+        return Scene(growth, rows, sentence, [*answers.values()])
 
-    return Explorer("When should a tree stop growing?", scene, _controls(None if own else data))
+    controls = _controls(None if own else data)
+    if splits is not None:
+        del controls["sample"]
+    return Explorer("When should a tree stop growing?", scene, controls)
 
 
-def _example(name: str, seed: int) -> _Study:
+def _example(name: str, seed: int) -> _Forest:
     if name in ("moons", "xor"):
         population = datasets.xor() if name == "xor" else datasets.two_classes("moons", 0.4)
         table = population.sample(SIMULATED_ROWS, seed=seed)
-        return _Study(name, Data(table.X, table.y, has_classes=True), seed, None, population)
+        return _Forest(name, Data(table.X, table.y, has_classes=True), seed, None, population)
     table = datasets.loans() if name == "loans" else datasets.credit().complete()
     data = Data(table.X, table.y, has_classes=True)
-    return _Study(name, data, seed, table.columns, None, "gini" if name == "credit" else "error")
+    return _Forest(name, data, seed, table.columns, None, "gini" if name == "credit" else "error")
 
 
 def _controls(example: str | None) -> dict[str, Control]:
@@ -259,38 +286,47 @@ def _stops_chart(tree: Tree) -> Panel:
     return panel
 
 
-def _errors_chart(growth: Growth, data: Data, yours: float | None) -> Panel:
+def _errors_chart(growth: Growth, data: Data, theirs: LearnersTree | None) -> Panel:
     depths = Axis.counting("max depth", DEPTHS[0], DEPTHS[-1])
-    errors = Axis.of_rates(round(min(1, max(0.2, 1.5 * data.guessing_error)), 2))
-    panel = Panel(Frame("Its error, at every depth", depths, errors, height=_HEIGHT))
+    errors = data.linear_axis(round(min(1, max(0.2, 1.5 * data.guessing_error)), 2), growth.errors)
+    title = f"{'cv.Tree’s' if theirs else 'Its'} error, at every depth"
+    panel = Panel(Frame(title, depths, errors, height=_HEIGHT))
     depth = growth.tree.max_depth or 0
     panel.cursor(depth)
-    if yours is not None:
-        draw_diamonds(panel, depth, yours)
+    if theirs is not None and data.given_loss is None:
+        draw_diamonds(panel, depth, theirs.train_error)
     draw_errors(panel, DEPTHS, growth.train_errors, growth.errors, "cross-validation")
     if growth.true_errors is not None:
         panel.line(DEPTHS, growth.true_errors, TRUTH, label=TRUTH.label, width=1.6)
     return panel
 
 
-def _sentence(growth: Growth) -> str:
-    tree, at, best = growth.tree, growth.tree.max_depth or 0, int(growth.errors.argmin())
+def _sentence(growth: Growth, data: Data, theirs: LearnersTree | None) -> str:
+    tree = theirs.tree if theirs else growth.tree
+    at, best = tree.max_depth or 0, int(growth.errors.argmin())
     found = stops(tree)
     reasons = ", ".join(f"{REASONS[reason]} {count:,}" for reason, count in found.most_common())
     size = "**1** leaf" if tree.leaves == 1 else f"**{tree.leaves:,}** leaves"
     true = "" if growth.true_errors is None else f", true error **{growth.true_errors[at]:.1%}**"
-    lesson = f"Cross-validation error is lowest, {growth.errors[best]:.1%}, at depth {best}."
+    lesson = f"Cross-validation error is lowest, {data.says(growth.errors[best])}, at depth {best}."
     if tree.root.reason is Stop.REDUCTION:
         lesson = (
             f"The best first question lowers the error by {tree.root.reduction:.1%}, so the error "
             "rule stops at the root, **blind to what a second question could do**."
         )
     classes = clipped("/".join(map(str, tree.classes_)), 40)
+    opening = f"The tree has {size} ({reasons}). Over"
+    if theirs:
+        pruned = ", once pruned," * bool(tree.leaf_cost)
+        opening = (
+            f"**Your** tree{pruned} has {size} ({reasons}), and gets {theirs.train_error:.1%} of "
+            f"its {tree.root.rows} rows wrong. The curves are cv.Tree's: over"
+        )
     return (
-        f"The tree has {size} ({reasons}). Over {FOLDS} folds, training error is "
-        f"**{growth.train_errors[at]:.1%}** and cross-validation error "
-        f"**{growth.errors[at]:.1%}**{true}. {lesson} A leaf shows its label, then its rows of "
-        f"class {classes}."
+        f"{opening} {counted(len(growth.splits), 'fold')}, training error is "
+        f"**{data.says(growth.train_errors[at])}** and cross-validation error "
+        f"**{data.says(growth.errors[at])}**{true}. {lesson} A leaf shows its label, then its "
+        f"rows of class {classes}."
     )
 
 

@@ -7,7 +7,7 @@ from cvteach.checks import reading
 from cvteach.checks.engine.exercise import Wrong
 from cvteach.core import Split
 from cvteach.core.inputs import Floats
-from cvteach.widgets.data import Data, Family
+from cvteach.widgets.data import Data, ModelFamily
 from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
 
 T = TypeVar("T")
@@ -19,10 +19,12 @@ def your_scorer(
     name: str, function: Function | None, read: Callable[[Any], T], data: Data | None
 ) -> LearnerFunction[T]:
     """A function that the lessons write for squared error, which means nothing on classes."""
-    has_classes = data is not None and data.has_classes
-    return LearnerFunction(
-        name, function, read, "y holds classes, which have no squared error" * has_classes
-    )
+    excuse = ""
+    if data is not None and data.has_classes:
+        excuse = "y holds classes, which have no squared error"
+    elif data is not None and data.given_loss:
+        excuse = "it works out squared error, and you chose another loss"
+    return LearnerFunction(name, function, read, excuse)
 
 
 def curves_reader(count: int) -> Callable[[Any], Curves]:
@@ -40,7 +42,7 @@ def curves_reader(count: int) -> Callable[[Any], Curves]:
 
 
 def your_validation_curve(
-    function: Function | None, family: Family, own: Data | None
+    function: Function | None, family: ModelFamily, own: Data | None
 ) -> Callable[[Data, Split], Answer[Curves]]:
     """A learner's `validation_curve`, to be run over the family's levels on a split."""
     yours = your_scorer("validation_curve", function, curves_reader(len(family.levels)), own)

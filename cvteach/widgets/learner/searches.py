@@ -8,27 +8,23 @@ from typing import Any
 
 import numpy as np
 
+from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine.exercise import Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
-from cvteach.checks.lessons.search.coordinate import COORDINATE_SEARCH
-from cvteach.checks.lessons.search.grid import GRID_SEARCH
-from cvteach.checks.lessons.search.log_uniform import SAMPLE_LOG_UNIFORM
-from cvteach.checks.lessons.search.random_draws import RANDOM_SEARCH
 from cvteach.checks.lessons.search.winner import read_winner
-from cvteach.checks.lessons.search.zoom import COARSE_TO_FINE
 from cvteach.core.inputs import Floats
-from cvteach.widgets.shell import Answer, Function, LearnerFunction, figure, reference_of
-from cvteach.widgets.surfaces import Knob, Point, Surface, params_at
+from cvteach.widgets.shell import Answer, Function, LearnerFunction, figure
+from cvteach.widgets.surfaces import ErrorSurface, Knob, Point, params_at
 
-SEARCHES = {
-    "grid": GRID_SEARCH,
-    "random": RANDOM_SEARCH,
-    "coordinate": COORDINATE_SEARCH,
-    "coarse to fine": COARSE_TO_FINE,
+SEARCHES: dict[str, Function] = {
+    "grid": reference.grid_search,
+    "random": reference.random_search,
+    "coordinate": reference.coordinate_search,
+    "coarse to fine": reference.coarse_to_fine,
 }
-_SAMPLE = reference_of(SAMPLE_LOG_UNIFORM)
+_SAMPLE = reference.sample_log_uniform
 ZOOM_POINTS = 4  # the fewest with which a range shrinks
 
 
@@ -53,18 +49,18 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Course:
+class Racetrack:
     """What every search is given. Trying a point again is free, and tries past the budget lapse.
 
     >>> from cvteach import core
     >>> from cvteach.widgets.data import Data
     >>> from cvteach.widgets.surfaces import DescentSurface
-    >>> course = Course(DescentSurface(Data.of(range(20), range(20)), core.kfold(20, 5)), 25, 0)
-    >>> course.run("grid", GRID_SEARCH.reference)[0].points.shape
+    >>> track = Racetrack(DescentSurface(Data.of(range(20), range(20)), core.kfold(20, 5)), 25, 0)
+    >>> track.run("grid", reference.grid_search)[0].points.shape
     (25, 2)
     """
 
-    surface: Surface
+    surface: ErrorSurface
     budget: int
     seed: int
 
@@ -101,22 +97,21 @@ class Course:
 
 def your_searches(
     functions: Mapping[str, Function | None], sample_log_uniform: Function | None
-) -> Callable[[Course, Mapping[str, Run]], tuple[dict[str, Run], list[Answer[Any]]]]:
-    """A learner's functions, to be run on a course beside the references' runs."""
+) -> Callable[[Racetrack, Mapping[str, Run]], tuple[dict[str, Run], list[Answer[Any]]]]:
+    """A learner's functions, to be run on a track beside the references' runs."""
     searches = {
-        key: LearnerFunction(SEARCHES[key].name, functions[key], read_winner) for key in SEARCHES
+        key: LearnerFunction(SEARCHES[key].__name__, functions[key], read_winner)
+        for key in SEARCHES
     }
     sampler = LearnerFunction("sample_log_uniform", sample_log_uniform, reading.numbers)
 
-    def run(course: Course, ours: Mapping[str, Run]) -> tuple[dict[str, Run], list[Answer[Any]]]:
-        sampled = sampler.run(
-            lambda f: (f, course.run("random", reference_of(RANDOM_SEARCH), f)[0])
-        )
+    def run(track: Racetrack, ours: Mapping[str, Run]) -> tuple[dict[str, Run], list[Answer[Any]]]:
+        sampled = sampler.run(lambda f: (f, track.run("random", reference.random_search, f)[0]))
         sample = sampled.value[0] if sampled.value else _SAMPLE
         runs = {"random": sampled.value[1]} if sampled.value else {}
         answers: list[Answer[Any]] = [sampled]
         for name, search in searches.items():
-            answer = search.run(partial(course.run, name, sample=sample))
+            answer = search.run(partial(track.run, name, sample=sample))
             if answer.value is not None:
                 runs[name] = answer.value[0]
                 answer = _judged(answer, *answer.value, ours[name], name == "grid")

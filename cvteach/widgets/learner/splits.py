@@ -9,22 +9,35 @@ import numpy as np
 from cvteach.checks import reading
 from cvteach.checks.engine.exercise import Wrong
 from cvteach.checks.engine.wording import listed, rows_are
-from cvteach.core import Split, holdout, kfold, leave_one_out
+from cvteach.core import Split, holdout, leave_one_out, stratified_holdout
 from cvteach.core.inputs import Indices
+from cvteach.widgets.data import Data
 from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
 
 Splitting = tuple[Sequence[Split], Answer[list[Split]]]  # the splits to use, and whose they are
 
 
-def your_holdouts(function: Function | None) -> Callable[[int, float, Sequence[Any]], Splitting]:
-    """One holdout of n rows for each seed, from a learner's `holdout_split` or the library."""
-    yours = LearnerFunction("holdout_split", function, reading.split)
+_GIVEN = "you gave the splits"
 
-    def holdouts(n: int, fraction: float, seeds: Sequence[Any]) -> Splitting:
-        rngs = [np.random.default_rng(seed) for seed in seeds]
+
+def your_holdouts(
+    function: Function | None, own: Data | None
+) -> Callable[[Data, float, Sequence[Any]], Splitting]:
+    """One holdout for each seed, from a learner's `holdout_split` or the library."""
+    yours = LearnerFunction(
+        "holdout_split", function, reading.split, _GIVEN * bool(own and own.splits)
+    )
+
+    def holdouts(data: Data, fraction: float, seeds: Sequence[Any]) -> Splitting:
+        n, rngs = len(data), [np.random.default_rng(seed) for seed in seeds]
         answer = yours.run(lambda f: [_usable(f(n, fraction, rng), n) for rng in rngs])
         if answer.value is None:
-            return [holdout(n, fraction, seed=rng) for rng in rngs], answer
+            make = (
+                partial(stratified_holdout, data.y)
+                if data.needs_every_class
+                else partial(holdout, n)
+            )
+            return data.splits or [make(fraction, seed=rng) for rng in rngs], answer
         if fault := _holdouts_fault(answer.value, n, fraction):
             return answer.value, answer.faulting(f"split the rows, but {fault}.")
         return answer.value, answer.saying("split the rows, and put each in exactly one part.")
@@ -32,15 +45,16 @@ def your_holdouts(function: Function | None) -> Callable[[int, float, Sequence[A
     return holdouts
 
 
-def your_folds(function: Function | None, n: int) -> Callable[[int, int], Splitting]:
-    """Folds of `n` rows for a k and a seed, from a learner's `kfold_split` or the library."""
-    yours = LearnerFunction("kfold_split", function, partial(_read_folds, n=n))
+def your_folds(function: Function | None, data: Data) -> Callable[[int, int], Splitting]:
+    """Folds for a k and a seed, from a learner's `kfold_split` or the library."""
+    n, excuse = len(data), _GIVEN * bool(data.splits)
+    yours = LearnerFunction("kfold_split", function, partial(_read_folds, n=n), excuse)
 
     def folds(k: int, seed: int) -> Splitting:
         answer = yours(n, k, np.random.default_rng(seed))
         if answer.value is None:
-            is_in_order = k == n and seed == 0  # later shuffles change whose turn comes when
-            return (leave_one_out(n) if is_in_order else kfold(n, k, seed=seed)), answer
+            is_in_order = k == n and not (seed or excuse)  # a shuffle changes whose turn it is
+            return (leave_one_out(n) if is_in_order else data.folds(k, seed)), answer
         if fault := _folds_fault(answer.value, n, k):
             return answer.value, answer.faulting(f"made these folds, but {fault}.")
         return answer.value, answer.saying("made these folds, and validates each row exactly once.")

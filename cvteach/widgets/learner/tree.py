@@ -1,167 +1,210 @@
-"""Run a learner's five tree functions: three on the nodes shown, and two to grow a tree."""
+"""Run a learner's five tree functions: grow their tree, and try three of them at its nodes."""
 
+import copy
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.exercise import Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
-from cvteach.checks.lessons.trees.counting import NODE_MISTAKES
-from cvteach.checks.lessons.trees.growing import GROW_TREE
-from cvteach.checks.lessons.trees.reduction import ERROR_REDUCTION
-from cvteach.checks.lessons.trees.splitting import BEST_SPLIT
-from cvteach.checks.lessons.trees.stopping import SHOULD_STOP
-from cvteach.core import Tree
-from cvteach.core.inputs import Array, Floats, Indices
-from cvteach.core.tree import Node, error_reduction, should_stop
-from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted, reference_of
+from cvteach.core.inputs import Array, Floats, Indices, Layout, Rows, as_classes
+from cvteach.core.tree import Node, Stop, Tree
+from cvteach.core.tree.encoding import Encoding
+from cvteach.core.tree.nodes import Branching
+from cvteach.core.tree.pruning import prune
+from cvteach.plots.trees import NO_RULE
+from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
 
 MOST_ROWS = 200  # to grow on: a first best_split tries every threshold on every row
-EXERCISES = (NODE_MISTAKES, ERROR_REDUCTION, SHOULD_STOP, BEST_SPLIT, GROW_TREE)
 _ERROR_RULE_OFF = -1.0
-_REMEMBERED_SPLITS = 1000
+_REMEMBERED_SPLITS = 2000
 
 Nested = Mapping[str, Any]  # a tree as `grow_tree` returns it
-Limits = tuple[int | None, int | None, float]
-Trial = tuple[int, tuple[Any, ...], Any]  # a node's position, arguments, and the right result
-
-
-@dataclass(frozen=True)
-class Work:
-    """What a learner's functions made of one tree."""
-
-    answers: list[Answer[Any]]
-    agreed: dict[int, bool]  # by the position of a node shown
-    grown: Nested | None
-    train_error: float | None
-
-
-class LearnerTreeFunctions:
-    """A learner's functions, or None, in the order of `EXERCISES`.
-
-    >>> full = Tree(max_depth=1, min_node_size=0).fit([1, 2], ["no", "yes"])
-    >>> yours = LearnerTreeFunctions(lambda labels: 0, None, None, None, None)
-    >>> yours.work(full, full, [0, 1, 2], lambda: (np.array([[1], [2]]), np.arange(2))).agreed
-    {0: False, 1: True, 2: True}
-    """
-
-    def __init__(self, *functions: Function | None) -> None:
-        pairs = zip(EXERCISES, functions, strict=True)
-        self._yours = [
-            LearnerFunction(each.name, function, each.read or reading.number)
-            for each, function in pairs
-        ]
-        # The sliders change only where a tree ends, so no set of rows need be split twice.
-        self._split = lru_cache(_REMEMBERED_SPLITS)(_Rows.checked_split)
-
-    def work(
-        self,
-        tree: Tree,
-        full: Tree,
-        shown: Collection[int],
-        rows: Callable[[], tuple[Floats, Indices]],
-    ) -> Work:
-        """`tree` is cut from `full`. `rows` gives the numbers and class codes to grow on."""
-        reduction = tree.min_error_reduction
-        limits = (
-            tree.max_depth,
-            tree.min_node_size,
-            _ERROR_RULE_OFF if reduction is None else reduction,
-        )
-        trials = (
-            _mistakes(tree, shown),
-            _reductions(full, _splittable(tree, full, shown)),
-            _stops(_splittable(tree, full, shown), limits),
-        )
-        agreed: dict[int, bool] = {}
-        answers = [
-            _on_nodes(yours, each, agreed) for yours, each in zip(self._yours, trials, strict=False)
-        ]
-        split, grown = self._grow(rows, limits)
-        nested = grown.value or split.value
-        error = None if nested is None else _mistakes_of(nested, *rows()) / len(rows()[1])
-        return Work([*answers, split, grown], agreed, nested, error)
-
-    def _grow(
-        self, rows: Callable[[], tuple[Floats, Indices]], limits: Limits
-    ) -> tuple[Answer[Nested], Answer[Nested]]:
-        """The reference grower with their best_split; then their grower, with it if it works."""
-        *_, your_split, your_grower = self._yours
-
-        def grow(grower: Function, best_split: Function) -> Nested:
-            def remembered(X: Floats, y: Indices) -> Any:
-                return self._split(_Rows(np.array(X), np.array(y), best_split))
-
-            nested: Nested = grower(*rows(), *limits, remembered, should_stop)
-            _mistakes_of(nested, *rows())  # refuses a column that is not there
-            return nested
-
-        split = your_split.run(partial(grow, reference_of(GROW_TREE)))
-        theirs = None if split.value is None else your_split.run(lambda f: f).value
-        grown = your_grower.run(lambda grower: grow(grower, theirs or _best_split))
-        if split.value is not None:
-            split = split.saying(f"finds a best split at every node, on {len(rows()[1])} rows.")
-        if grown.value is not None:
-            grown = grown.beside(split.value or grow(reference_of(GROW_TREE), _best_split))
-        return split, grown
+Cut = tuple[int, float] | None  # as `best_split` returns it
+Case = tuple[int, tuple[Any, ...], Any]  # a node's position, arguments, and the right result
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
-    """Rows to split, which are equal to any others with the same contents."""
+class Practice:
+    """Rows as the exercises promise them: not too many, and with categories as 0 and 1."""
 
     X: Floats
     y: Indices
-    best_split: Function
+    encoding: Encoding
 
-    def __hash__(self) -> int:
-        return hash(self.X.tobytes())
+    @classmethod
+    def of(cls, fitted: Tree, X: Rows, y: Any) -> Self:
+        rows = np.sort(np.random.default_rng(0).permutation(len(y))[:MOST_ROWS])
+        known, columns = fitted.encoding_, []
+        for j, column in enumerate(known.apply(X)[rows].T):
+            name, values = fitted.columns[j], known.categories[j]
+            columns += [(name, known.units[j], column)] * (values is None)
+            columns += [
+                (f"{name} is {v}", "boolean", column == i) for i, v in enumerate(values or ())
+            ]
+        names, units, table = zip(*columns, strict=True)
+        encoding = Encoding((None,) * len(names), names, units)
+        return cls(np.column_stack(table).astype(float), as_classes(y)[1][rows], encoding)
 
-    def __eq__(self, other: Any) -> bool:
-        is_theirs = (self.best_split is _best_split) == (other.best_split is _best_split)
-        return is_theirs and np.array_equal(self.X, other.X) and np.array_equal(self.y, other.y)
 
-    def checked_split(self) -> Any:
-        """What `best_split` returns, which must save as many mistakes as any split can."""
-        found, best = self.best_split(self.X, self.y), _best_split(self.X, self.y)
-        if best is not None and not same(self._reduction(found), self._reduction(best)):
-            raise Wrong(
-                f"on {counted(len(self.y), 'row')} it returned {show(found)}, "
+@dataclass(frozen=True, eq=False)
+class LearnersTree:
+    """`deeper` is the same tree unpruned, and with the best split below each leaf."""
+
+    tree: Tree
+    deeper: Tree
+
+    @property
+    def train_error(self) -> float:
+        classes, leaves = self.tree.classes_.tolist(), [n for n in self.tree.nodes if n.is_leaf]
+        right = sum(leaf.counts[classes.index(leaf.label)] for leaf in leaves)
+        return 1 - right / self.tree.root.rows
+
+
+class TreeFunctions:
+    """A learner's functions by their exercises' names, each of which may be None."""
+
+    def __init__(self, **functions: Function | None) -> None:
+        self._yours = {
+            name: LearnerFunction(name, function, find(name).read or reading.number)
+            for name, function in functions.items()
+        }
+        self._cuts: dict[tuple[bool, bytes, bytes], Cut] = {}
+
+    def grow(
+        self, like: Tree, practice: Callable[[], Practice]
+    ) -> tuple[LearnersTree | None, dict[str, Answer[Any]]]:
+        """Their tree under the rules of `like`. A function that works replaces the reference's."""
+        faults: list[str] = []
+
+        def grown(grow_tree: Function, best_split: Function | None, should_stop: Function) -> Any:
+            rows = practice()
+
+            def split(X: Floats, y: Indices) -> Cut:
+                return self._checked_cut(best_split, np.asarray(X), np.asarray(y), faults)
+
+            nested = grow_tree(rows.X, rows.y, *_limits(like), split, should_stop)
+            return nested, LearnersTree(*(self._as_tree(nested, like, rows, d) for d in (0, 1)))
+
+        using: dict[str, Any] = {
+            "best_split": None,
+            "should_stop": reference.should_stop,
+            "grow_tree": reference.grow_tree,
+        }
+        answers: dict[str, Answer[Any]] = {}
+        theirs = None
+        for name in using:
+            tried = self._yours[name].run(lambda f, name=name: (f, grown(**using | {name: f})))  # type: ignore[misc]
+            answers[name] = tried
+            if tried.value is not None:
+                function, (nested, theirs) = tried.value
+                if name == "best_split":
+                    right = tried.saying("finds a best split at every node.")
+                    answers[name] = tried.faulting(faults[0]) if faults else right
+                elif name == "grow_tree":
+                    right = tried.saying(
+                        "grew this tree, as the reference does from the same splits."
+                    )
+                    wrong = tried.faulting("grew this tree, which does not match the reference's.")
+                    answers[name] = right if same(nested, grown(**using)[0]) else wrong
+                using[name] = function
+        return theirs, answers
+
+    def at_nodes(
+        self, tree: Tree, deeper: Tree, shown: Collection[int]
+    ) -> tuple[dict[int, bool], dict[str, Answer[Any]]]:
+        """Whether their functions are right at each node shown. `tree` is the top of `deeper`."""
+        cases = {
+            "node_mistakes": _mistakes(tree, shown),
+            "error_reduction": _reductions(deeper, _splittable(tree, deeper, shown)),
+            "should_stop": _stops(_splittable(tree, deeper, shown), _limits(tree)),
+        }
+        agreed: dict[int, bool] = {}
+        return agreed, {name: _on_nodes(self._yours[name], cases[name], agreed) for name in cases}
+
+    def _cut(self, best_split: Function | None, X: Floats, y: Indices) -> Cut:
+        """The sliders change only where a tree ends, so no set of rows need be split twice."""
+        if len(self._cuts) > _REMEMBERED_SPLITS:
+            self._cuts.clear()
+        if (key := (best_split is None, X.tobytes(), y.tobytes())) not in self._cuts:
+            self._cuts[key] = (best_split or _best_split)(X, y)
+        return self._cuts[key]
+
+    def _checked_cut(
+        self, best_split: Function | None, X: Floats, y: Indices, faults: list[str]
+    ) -> Cut:
+        found, best = self._cut(best_split, X, y), self._cut(None, X, y)
+        if found != best and not same(gain := _reduction(X, y, found), _reduction(X, y, best)):
+            faults.append(
+                f"returned {show(found)} on {counted(len(y), 'row')}, "
                 f"but the best split is {show(best)}."
             )
+            if found is not None and gain is None:
+                raise Wrong(f"it {faults[-1]}")
         return found
 
-    def _reduction(self, split: tuple[int, Any] | None) -> float | None:
-        if split is None or not 0 <= split[0] < self.X.shape[1]:
-            return None
-        left = self.X[:, split[0]] <= split[1]
-        return error_reduction([self.y[left], self.y[~left]]) if 0 < left.mean() < 1 else None
+    def _as_tree(self, nested: Nested, like: Tree, rows: Practice, deeper: int) -> Tree:
+        """Each leaf is given the reason for which it should be one, if there is any."""
+        classes, nodes = like.classes_.tolist(), list[Node]()
+        waiting: list[tuple[Nested, Floats, Indices, int]] = [(nested, rows.X, rows.y, 0)]
+        for part, X, y, depth in waiting:  # the list grows as it is read
+            counts = tuple(np.bincount(y, minlength=len(classes)).tolist())
+            node = Node(depth, counts, classes[counts.index(max(counts))])
+            cut = (part["column"], part["threshold"]) if "column" in part else None
+            if "label" in part:
+                if part["label"] not in range(len(classes)):
+                    raise Wrong(f"a leaf has the label {show(part['label'])}, which is not in y.")
+                cut = self._cut(None, X, y) if node.mistakes else None
+            gain = _reduction(X, y, cut)
+            if cut is not None and gain is None:
+                raise Wrong(f"the split {show(cut)} does not divide the rows that reach it.")
+            if cut is None or ("label" in part and not deeper):
+                natural = Stop.NO_SPLIT if node.mistakes else Stop.PURE
+                reason = like.setting_.rules.fired(depth, len(y), gain) if cut else natural
+                label = classes[int(part.get("label", 0))]
+                nodes.append(node._replace(label=label, reason=reason or NO_RULE, reduction=gain))
+                continue
+            left, children = X[:, cut[0]] <= cut[1], range(len(waiting), len(waiting) + 2)
+            for side, goes in (("left", left), ("right", ~left)):
+                waiting.append((part.get(side, {}), X[goes], y[goes], depth + 1))
+            nodes.append(node._replace(reduction=gain, question=Branching(*cut), children=children))
+        tree = copy.copy(like)
+        tree.encoding_, tree.layout_ = rows.encoding, Layout.of(rows.X)
+        tree.nodes_ = tuple(
+            prune(nodes, like.leaf_cost) if like.leaf_cost and not deeper else nodes
+        )
+        return tree
 
 
-def _best_split(X: Floats, y: Indices) -> tuple[int, float | None] | None:
+def _limits(tree: Tree) -> tuple[Any, Any, float]:
+    reduction = tree.min_error_reduction
+    return tree.max_depth, tree.min_node_size, _ERROR_RULE_OFF if reduction is None else reduction
+
+
+def _best_split(X: Floats, y: Indices) -> Any:
     question = Tree(max_depth=1, min_node_size=None).fit(X, y).root.question if len(y) else None
     return None if question is None else question[:2]
 
 
-def _mistakes_of(node: Nested, X: Floats, y: Indices) -> int:
-    if "label" in node:
-        return int(np.count_nonzero(y != node["label"]))
-    if not 0 <= node["column"] < X.shape[1]:
-        raise Wrong(f"a node asks about column {node['column']}, but X has {X.shape[1]} columns.")
-    left = X[:, node["column"]] <= node["threshold"]
-    return sum(_mistakes_of(node[s], X[r], y[r]) for s, r in (("left", left), ("right", ~left)))
+def _reduction(X: Floats, y: Indices, cut: Cut) -> float | None:
+    """None unless the cut sends some rows each way."""
+    if cut is None or not 0 <= cut[0] < X.shape[1]:
+        return None
+    left = X[:, cut[0]] <= cut[1]
+    return reference.error_reduction([y[left], y[~left]]) if left.any() and not left.all() else None
 
 
 def _on_nodes(
-    yours: LearnerFunction[Any], trials: Iterator[Trial], agreed: dict[int, bool]
+    yours: LearnerFunction[Any], cases: Iterator[Case], agreed: dict[int, bool]
 ) -> Answer[Any]:
     """Try a function at each node, and add to `agreed` whether it was right there."""
-    answer = yours.run(lambda f: [(at, f(*arguments), right) for at, arguments, right in trials])
+    answer = yours.run(lambda f: [(at, f(*arguments), right) for at, arguments, right in cases])
     if answer.value is None:
         return answer
     for position, found, right in answer.value:
@@ -179,29 +222,29 @@ def _labels(tree: Tree, node: Node) -> Array:
     return tree.classes_.repeat(node.counts)
 
 
-def _mistakes(tree: Tree, shown: Collection[int]) -> Iterator[Trial]:
+def _mistakes(tree: Tree, shown: Collection[int]) -> Iterator[Case]:
     for position in sorted(shown):
         node = tree.nodes[position]
         yield position, (_labels(tree, node),), node.mistakes
 
 
-def _splittable(tree: Tree, full: Tree, shown: Collection[int]) -> Iterator[tuple[int, Node]]:
-    """Each node shown that has a best split, as it is in the full tree."""
+def _splittable(tree: Tree, deeper: Tree, shown: Collection[int]) -> Iterator[tuple[int, Node]]:
+    """Each node shown that has a best split, as it is in the deeper tree."""
     twins = [0]
     for position, node in enumerate(tree.nodes):
-        twin = full.nodes[twins[position]]
+        twin = deeper.nodes[twins[position]]
         twins.extend(twin.children if node.children else ())
         if twin.children and position in shown:
             yield position, twin
 
 
-def _reductions(full: Tree, nodes: Iterator[tuple[int, Node]]) -> Iterator[Trial]:
+def _reductions(deeper: Tree, nodes: Iterator[tuple[int, Node]]) -> Iterator[Case]:
     for position, node in nodes:
-        children = [_labels(full, full.nodes[child]) for child in node.children]
+        children = [_labels(deeper, deeper.nodes[child]) for child in node.children]
         yield position, (children,), node.reduction
 
 
-def _stops(nodes: Iterator[tuple[int, Node]], limits: Limits) -> Iterator[Trial]:
+def _stops(nodes: Iterator[tuple[int, Node]], limits: tuple[Any, Any, float]) -> Iterator[Case]:
     for position, node in nodes:
         arguments = (node.depth, node.rows, node.reduction or 0.0, *limits)
-        yield position, arguments, should_stop(*arguments)
+        yield position, arguments, reference.should_stop(*arguments)

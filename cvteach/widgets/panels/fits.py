@@ -23,7 +23,7 @@ MOST_NAMED_CLASSES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class DrawnFit:
     """A fitted model as the panel needs it: its prediction at each row, and its curve, if any."""
 
     predicted: Floats
@@ -61,7 +61,7 @@ def fit_frame(title: str, data: Data, height: int = 230) -> Frame:
     return Frame(title, Axis.around(clipped(data.x_name, 30), data.x, 0.03), y, height=height)
 
 
-def draw_fit(panel: Panel, data: Data, split: Split, fit: Fit, label: str) -> None:
+def draw_fit(panel: Panel, data: Data, split: Split, fit: DrawnFit, label: str) -> None:
     """The rows, the fit, and a line for each validation row's miss."""
     train, validation = split
     y = _heights(data, data.y)

@@ -16,7 +16,7 @@ from cvteach.plots.scores import draw_best_so_far
 from cvteach.plots.words import clipped
 from cvteach.widgets.learner.searches import Run
 from cvteach.widgets.shell import Axis, Frame, Panel, figure
-from cvteach.widgets.surfaces import Point, Surface
+from cvteach.widgets.surfaces import ErrorSurface, Point
 
 HAND = Style(INK, "o", "-", "by hand")
 LOOKS = {
@@ -39,14 +39,14 @@ _FAILED = (240, 222, 214, 255)
 class Terrain:
     """A surface measured on a grid. `errors` has a column for each value of the first knob."""
 
-    surface: Surface
+    surface: ErrorSurface
     values: tuple[Floats, Floats]
     errors: Floats
     colours: Pixels
     error_axis: Axis
 
     @classmethod
-    def of(cls, surface: Surface) -> Self:
+    def of(cls, surface: ErrorSurface) -> Self:
         data = surface.data
         across, up = (knob.cells(surface.resolution) for knob in surface.knobs)
         errors = np.empty((len(up), len(across)))
@@ -57,7 +57,7 @@ class Terrain:
         if np.isinf(errors).all():
             cause = surface.why_failed((across[0], up[0]))
             raise ValueError(f"The model {surface.failure} all over the space: {cause}")
-        least = 1 / len(data) if data.has_classes else data.guessing_error / 1000
+        least = 1 / len(data) if data.is_rate else data.guessing_error / 1000
         floor = max(float(errors.min()), least)
         colours = _SHADES(np.digitize(errors / floor, _CONTOURS) / len(_CONTOURS), bytes=True)
         colours[np.isinf(errors)] = _FAILED

@@ -1,8 +1,11 @@
 """The rectangles into which a tree cuts a plane, over the rows that it was grown on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import matplotlib.dates
 import numpy as np
 
 from cvteach.core import Tree
@@ -10,26 +13,12 @@ from cvteach.core.inputs import Floats
 from cvteach.datasets.classes import TwoClasses
 from cvteach.plots.palette import CLASS_COLOURS, INK, LEARNER, TRUTH, class_style
 from cvteach.plots.words import clipped
-from cvteach.widgets.learner.tree import Nested
-from cvteach.widgets.shell import Frame, Panel
+from cvteach.widgets.shell import Axis, Frame, Panel
 
 Box = list[float]  # left, bottom, right, top
 
 _BOUNDARY_GRID = 40
-
-
-def as_nested(tree: Tree, position: int = 0) -> Nested:
-    """A tree on numeric columns as nested dicts, with each class as its position.
-
-    >>> as_nested(Tree(min_node_size=1).fit([1, 2], ["no", "yes"]))
-    {'column': 0, 'threshold': 1.5, 'left': {'label': 0}, 'right': {'label': 1}}
-    """
-    node = tree.nodes[position]
-    if node.question is None:
-        return {"label": node.majority}
-    left, right = (as_nested(tree, child) for child in node.children)
-    column, threshold, _ = node.question
-    return {"column": column, "threshold": threshold, "left": left, "right": right}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def true_boundary(population: TwoClasses, frame: Frame) -> Floats:
@@ -47,11 +36,11 @@ def true_boundary(population: TwoClasses, frame: Frame) -> Floats:
 
 
 def regions(
-    frame: Frame, tree: Tree, X: Floats, y: Any, boundary: Floats | None, yours: Nested | None
+    frame: Frame, tree: Tree, X: Floats, y: Any, boundary: Floats | None, is_learners: bool
 ) -> Panel:
-    """Each leaf in its class's tint, with the true boundary and a learner's cuts if given."""
+    """Each leaf in its class's tint, with the true boundary if it is given."""
     panel, whole = Panel(frame), [frame.x.low, frame.y.low, frame.x.high, frame.y.high]
-    labels, boxes = map(np.array, zip(*_leaves(as_nested(tree), whole), strict=True))
+    labels, boxes = map(np.array, zip(*_leaves(tree, 0, whole), strict=True))
     for position in np.unique(labels):
         left, bottom, right, top = boxes[labels == position].T
         panel.boxes((left, right), (bottom, top), class_style(position), alpha=0.18)
@@ -62,21 +51,34 @@ def regions(
         panel.dots(across, up, class_style(position), label=name, size=4.5)
     if boundary is not None:
         panel.dots(boundary[0], boundary[1], TRUTH, size=2)
-    if yours is not None:
-        edges = _edges(np.array([box for _, box in _leaves(yours, whole)]))
-        panel.segments(*edges, LEARNER, label=LEARNER.label, width=1.8, linestyle="--")
+    if is_learners:
+        panel.segments(*_edges(boxes), LEARNER, label=LEARNER.label, width=1.8, linestyle="--")
     return panel
 
 
-def _leaves(node: Nested, box: Box) -> Iterator[tuple[Any, Box]]:
-    if "label" in node:
-        yield node["label"], box
+def column_axis(name: str, values: Floats, unit: str) -> Axis:
+    """Booleans and dates are numbers to the tree, but not on the axis."""
+    axis = Axis.around(clipped(name, 18), values, 0.3 if unit == "boolean" else 0.05)
+    if unit == "boolean":
+        return replace(axis, ticks=((0, "False"), (1, "True")))
+    if unit in ("date", "time"):
+        dates: Any = matplotlib.dates  # which has no types
+        locator = dates.AutoDateLocator(minticks=2, maxticks=6)
+        days = locator.tick_values(*(_EPOCH + timedelta(end) for end in (axis.low, axis.high)))
+        ticks = zip(days, dates.ConciseDateFormatter(locator).format_ticks(list(days)), strict=True)
+        return replace(axis, ticks=tuple(t for t in ticks if axis.low <= t[0] <= axis.high))
+    return axis
+
+
+def _leaves(tree: Tree, position: int, box: Box) -> Iterator[tuple[int, Box]]:
+    """Each leaf's class, by its position, and its rectangle."""
+    node = tree.nodes[position]
+    if node.question is None:
+        yield tree.classes_.tolist().index(node.label), box
         return
-    column = node["column"]
-    for side, edge in (("left", column + 2), ("right", column)):
-        part = box.copy()
-        part[edge] = min(max(node["threshold"], box[column]), box[column + 2])
-        yield from _leaves(node[side], part)
+    column, threshold, _ = node.question
+    for child, edge in zip(node.children, (column + 2, column), strict=True):
+        yield from _leaves(tree, child, [*box[:edge], threshold or 0.0, *box[edge + 1 :]])
 
 
 def _edges(boxes: Floats) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:

@@ -13,7 +13,7 @@ from cvteach.widgets.shell.controls import (
     toggle,
 )
 from cvteach.widgets.shell.explorer import Explorer, Scene
-from cvteach.widgets.shell.learner import Answer, Function, LearnerFunction, reference_of
+from cvteach.widgets.shell.learner import Answer, Function, LearnerFunction
 
 __all__ = [
     "Answer",
@@ -31,7 +31,6 @@ __all__ = [
     "figure",
     "log_slider",
     "player",
-    "reference_of",
     "slider",
     "toggle",
 ]

@@ -23,7 +23,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform
 
 from cvteach.plots.lettering import DENSITY, Font, Pixels, lettering
-from cvteach.plots.panel import Align, Pen, Points
+from cvteach.plots.panel import Align, PenStyle, Points
 
 # isal compresses several times as fast, but has no wheels for some platforms, browsers among them.
 # Its level 0 does compress, and is the one whose bytes do not vary from run to run.
@@ -52,19 +52,19 @@ class Canvas:
         """Keep later lines and shapes inside (left, bottom, width, height)."""
         self._clip = bounds and Bbox.from_bounds(*(DENSITY * side for side in bounds))
 
-    def stroke(self, points: Points, pen: Pen) -> None:
+    def stroke(self, points: Points, pen: PenStyle) -> None:
         """Join the points. A NaN lifts the pen."""
         context = self._context(pen, pen.width)
         if dashes := _DASHES.get(pen.linestyle):
             context.set_dashes(0, [length * pen.width for length in dashes])
         self._agg.draw_path(context, Path(points), _TO_DEVICE)
 
-    def fill(self, points: Points, pen: Pen) -> None:
+    def fill(self, points: Points, pen: PenStyle) -> None:
         """Fill the polygons, which NaNs separate."""
         face = to_rgba(pen.colour, pen.alpha)
         self._agg.draw_path(self._context(pen, 0), Path(points), _TO_DEVICE, face)
 
-    def stamp(self, points: Points, pen: Pen) -> None:
+    def stamp(self, points: Points, pen: PenStyle) -> None:
         """Put a marker on each point."""
         shape, transform, is_solid = _marker(pen.marker, pen.size)
         face = to_rgba(PAPER if pen.hollow else pen.colour, pen.alpha) if is_solid else None
@@ -103,7 +103,7 @@ class Canvas:
             for chunk in chunks
         )
 
-    def _context(self, pen: Pen, width: float) -> GraphicsContextBase:
+    def _context(self, pen: PenStyle, width: float) -> GraphicsContextBase:
         context: GraphicsContextBase = self._agg.new_gc()
         context.set_foreground(to_rgba(pen.colour, pen.alpha), isRGBA=True)
         context.set_linewidth(width)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Generic, Self, TypeVar
 
-from cvteach.checks.engine.exercise import Exercise, Wrong
+from cvteach.checks.engine.exercise import Wrong
 from cvteach.checks.engine.running import attempt, settle
 from cvteach.checks.engine.values import copied, same
 from cvteach.checks.engine.watchdog import Stopped
@@ -104,12 +104,6 @@ class LearnerFunction(Generic[T]):
         if isinstance(outcome.error, Stopped):  # or every later move would wait for it too
             note = self._stopped = f"{note}\nIt stays off until you run this cell again."
         return Answer(self.name, None, note, is_problem=True)
-
-
-def reference_of(exercise: Exercise) -> Function:
-    """The right answer to an exercise that has one."""
-    assert exercise.reference is not None
-    return exercise.reference
 
 
 def _in_words(value: Any) -> str:

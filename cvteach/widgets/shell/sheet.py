@@ -10,14 +10,14 @@ import numpy as np
 
 from cvteach.plots.lettering import DENSITY, Font, Pixels, text_width
 from cvteach.plots.palette import INK
-from cvteach.plots.panel import Cells, Frame, Kind, Panel, Pen, Points, Shape, Words, thinned
+from cvteach.plots.panel import Cells, Frame, Kind, Panel, PenStyle, Points, Shape, Words, thinned
 from cvteach.widgets.shell.canvas import Canvas
 
 WIDTH = 760  # fits JupyterLab's notebook column on a 1280-pixel screen, beside the file browser
 
 _LEFT, _RIGHT, _TITLE, _TICKS, _LABEL, _GAP = 56, 12, 28, 17, 17, 4
 _LEGEND_LINE, _KEY, _KEY_GAP, _KEY_MARKER = 20, 22, 14, 7.0
-_GRID, _RULE = Pen(INK, alpha=0.08), Pen(INK, alpha=0.55)
+_GRID, _RULE = PenStyle(INK, alpha=0.08), PenStyle(INK, alpha=0.55)
 _HEADING, _PLAIN, _SMALL = Font(size=12, bold=True), Font(), Font(size=10)
 _KEY_POINTS = {
     "stroke": np.array([[0, 0], [_KEY, 0]]),
@@ -30,7 +30,7 @@ _sheet = lru_cache(maxsize=1)(Canvas)
 _SHEET_IN_USE = Lock()
 
 Frames = tuple[tuple[Frame, ...], ...]
-Key = tuple[tuple[Kind, Pen], ...]  # the first pen of each kind that drew under one label
+Key = tuple[tuple[Kind, PenStyle], ...]  # the first pen of each kind that drew under one label
 Legend = tuple[tuple[str, Key], ...]
 
 
@@ -143,13 +143,13 @@ def _draw_marks(canvas: Canvas, panel: Panel, box: _Area) -> None:
     canvas.clip(None)
 
 
-def _draw_shape(canvas: Canvas, kind: Kind, points: Points, pen: Pen) -> None:
+def _draw_shape(canvas: Canvas, kind: Kind, points: Points, pen: PenStyle) -> None:
     draw = {"stroke": canvas.stroke, "stamp": canvas.stamp, "fill": canvas.fill}[kind]
     draw(points, pen)
 
 
 def _legend(panels: Sequence[Panel]) -> Legend:
-    pens: dict[str, dict[Kind, Pen]] = {}
+    pens: dict[str, dict[Kind, PenStyle]] = {}
     for mark in (mark for panel in panels for mark in panel.marks):
         if isinstance(mark, Shape) and mark.label and len(mark.points):
             alpha = max(mark.pen.alpha, 0.15 if mark.kind == "fill" else 0.5)

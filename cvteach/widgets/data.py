@@ -162,7 +162,9 @@ class Data:
     def linear_axis(self, top_rate: float, errors: ArrayLike) -> Axis:
         """Percentages up to `top_rate`; for other losses, room for a guess and for `errors`."""
         if self.is_rate:
-            return Axis.of_rates(top_rate)
+            return replace(
+                Axis.of_rates(top_rate), label=self.error_name if self.given_loss else "error"
+            )
         doublings = np.ceil(np.log2(max(1, np.max(errors) / (1.5 * self.guessing_error))))
         return Axis(self.error_name, 0, 1.6 * self.guessing_error * 2**doublings)
 

@@ -139,6 +139,20 @@ def test_own_model_has_the_librarys_errors_and_runs_the_learners_searches(cost):
     assert explorer.sentence.count("as the reference does") == 4
 
 
+def test_a_users_model_is_fitted_for_the_map_only_once_it_is_revealed():
+    made = []
+
+    def model(**params):
+        made.append(tuple(params.values()))
+        return cv.Ridge(params["a"] + params["b"])
+
+    space = dict.fromkeys("ab", cv.Uniform(1, 9))
+    explorer = search_race(MOONS.X, MOONS.X[:, 0], model=model, space=space)
+    assert len(set(made)) < 20
+    assert "With up to 25 tries each" in moved(explorer, reveal=True).sentence
+    assert len(set(made)) > 144
+
+
 def test_a_try_at_which_the_model_fails_gives_the_cause():
     space = {"max_depth": cv.Integer(-1, 3), "min_node_size": cv.Integer(1, 3)}
     explorer = search_race(MOONS.X, MOONS.y, model=cv.Tree, space=space)

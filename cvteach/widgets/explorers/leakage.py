@@ -263,7 +263,7 @@ def _sentence(leak: Leak, data: Data, kept: int, model: Model | None) -> str:
     flattery = round(leak.right - leak.wrong, 9)
     if kept == features:
         verdict = "Every feature is kept, so nothing is chosen and nothing can leak."
-    elif flattery >= LARGE_GAP * (1 if data.is_rate else 2 * data.guessing_error):
+    elif flattery >= LARGE_GAP * (1 if data.is_rate else 2 * max(leak.right, data.guessing_error)):
         verdict = "**That is a leak**: the held-out rows helped to choose the features."
     elif flattery > 0:
         verdict = "Here the leak flatters only a little."

@@ -252,7 +252,7 @@ def _sentence(result: Comparison, at: int, measure: _Measure, noise: float) -> s
     ]
     if not result.diagnoses:
         advice = "Set **Acceptable error** to what your purpose needs, for a diagnosis."
-        return f"{rows}. {'. '.join(readings)}. {advice}"
+        return f"{rows} to train on. {'. '.join(readings)}. {advice}"
     goal = result.diagnoses[0].acceptable
     opening = f"{rows} and {measure.name} **{measure.says(goal)}** as the goal"
     helped = []

@@ -1,8 +1,8 @@
 """A search by hand over a hidden cross-validation surface, and then four automatic ones."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,7 @@ from cvteach.widgets.surfaces import (
 
 FOLDS, CARS = 5, 100
 OPENING = (1 / 3, 5 / 6)  # how far along its range each slider starts
+ROUGH = 4  # cells along a side, each of which is also a cell of a model's full map
 BUDGETS = (25, 36, 49)  # squares, so that a grid spends all of it
 
 
@@ -48,9 +49,16 @@ class Race:
     """The tries by hand, each search's (a learner's if given), and the lowest error known."""
 
     hand: Run
-    searches: dict[str, Run]
-    lowest: float
     surface: ErrorSurface = field(repr=False)
+    _run: Callable[[], tuple[dict[str, Run], float]] = field(repr=False)  # only once it is needed
+
+    @property
+    def searches(self) -> dict[str, Run]:
+        return self._run()[0]
+
+    @cached_property
+    def lowest(self) -> float:
+        return min(self._run()[1], self.hand.best_error)
 
 
 def search_race(
@@ -78,29 +86,39 @@ def search_race(
     """
     own, knobs = _problem(X, y, model, space, splits, loss)
     functions = grid_search, random_search, coordinate_search, coarse_to_fine
+    is_learners = any((*functions, sample_log_uniform))
     run_yours = your_searches(dict(zip(SEARCHES, functions, strict=True)), sample_log_uniform)
 
     @lru_cache(maxsize=1)
-    def ground(sample: int) -> panels.Terrain:
+    def surface(sample: int) -> ErrorSurface:
         data = own or _cars(sample)
         folds = data.folds(FOLDS, sample)
         if model is None and data.given_loss is None:
-            return panels.Terrain.of(DescentSurface(data, folds))
-        tuned = descent_maker(data) if model is None else model
-        return panels.Terrain.of(ModelSurface(tuned, knobs, data, folds))
+            return DescentSurface(data, folds)
+        return ModelSurface(descent_maker(data) if model is None else model, knobs, data, folds)
+
+    @lru_cache(maxsize=2)
+    def ground(sample: int, is_rough: bool) -> panels.Terrain:
+        """A few cells are enough to scale the axes while the map is hidden."""
+        return panels.Terrain.of(surface(sample), ROUGH if is_rough else surface(sample).resolution)
+
+    def outcome(sample: int, budget: int) -> tuple[dict[str, Run], float]:
+        ours, yours, _ = rivals(sample, budget)
+        bests = [run.best_error for run in (*ours.values(), *yours.values())]
+        return ours | yours, float(min(ground(sample, False).errors.min(), *bests))
 
     @lru_cache(maxsize=1)
     def rivals(
         sample: int, budget: int
     ) -> tuple[dict[str, Run], dict[str, Run], list[Answer[Any]]]:
-        track = Racetrack(ground(sample).surface, budget, sample)
+        track = Racetrack(surface(sample), budget, sample)
         ours = {name: track.run(name, each)[0] for name, each in SEARCHES.items()}
         return ours, *run_yours(track, ours)
 
     @lru_cache(maxsize=1)
     def by_hand(sample: int, tried: tuple[Point, ...]) -> Run:
         points = np.reshape(tried, (-1, 2))
-        return Run(points, ground(sample).surface.errors(*points.T), knobs)
+        return Run(points, surface(sample).errors(*points.T), knobs)
 
     def scene(
         budget: int,
@@ -110,17 +128,15 @@ def search_race(
         sample: int,
         **values: float,
     ) -> Scene:
-        terrain, (ours, yours, answers) = ground(sample), rivals(sample, budget)
+        is_revealed = reveal or len(tried) >= budget
+        terrain = ground(sample, not is_revealed and isinstance(surface(sample), ModelSurface))
+        _, yours, answers = rivals(sample, budget) if is_revealed or is_learners else ({}, {}, [])
         hand, proposed = (
             by_hand(sample, tried[:budget]),
             (values[knobs[0].name], values[knobs[1].name]),
         )
-        searches = ours | yours
-        known = (hand, *ours.values(), *yours.values())
-        lowest = min(terrain.errors.min(), *(run.best_error for run in known))
-        race = Race(hand, searches, float(lowest), terrain.surface)
-        is_revealed = reveal or len(tried) >= budget
-        shown = searches if is_revealed else {}
+        race = Race(hand, terrain.surface, lambda: outcome(sample, budget))
+        shown = race.searches if is_revealed else {}
         runs = {panels.LOOKS[name]: run for name, run in shown.items()} | {panels.HAND: hand}
         compared = {look: run for look, run in runs.items() if look.label == rival or run is hand}
         caption = f"sample {sample + 1}: {len(hand.errors)} of {budget} tries"
@@ -128,12 +144,14 @@ def search_race(
             panels.hand_map(terrain, hand, proposed, caption, is_revealed),
             *(panels.side_view(side, terrain, compared, proposed, is_revealed) for side in (0, 1)),
         ]
-        lower = [panels.small_map(name, terrain, shown.get(name), name in yours) for name in ours]
+        lower = [
+            panels.small_map(name, terrain, shown.get(name), name in yours) for name in SEARCHES
+        ]
         lower.append(panels.best_so_far(terrain, runs, budget))
         words = _verdict(race, budget, yours) if is_revealed else _advice(race, budget, proposed)
         return Scene(race, [upper, lower], words, answers)
 
-    controls = _controls(knobs, is_revealed=any((*functions, sample_log_uniform)))
+    controls = _controls(knobs, is_revealed=is_learners)
     return Explorer("Can you search better than the machines?", scene, controls)
 
 

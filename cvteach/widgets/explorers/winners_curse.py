@@ -249,7 +249,7 @@ def _sentence(curse: Curse, data: Data, averages: list[float]) -> str:
     if tried == 1:
         verdict = "With one candidate nothing is chosen, so the two agree."
     elif round(fair - curse.best_error, 9) <= 0:
-        verdict = "On these rows, choosing did not flatter the winner. Try a new sample."
+        verdict = "On these rows, choosing did not flatter the winner."
     else:
         verdict = "A winner is picked partly for its luck, and luck does not carry to new rows."
     if curse.true_error is None:

@@ -46,15 +46,17 @@ class Terrain:
     error_axis: Axis
 
     @classmethod
-    def of(cls, surface: ErrorSurface) -> Self:
+    def of(cls, surface: ErrorSurface, resolution: int) -> Self:
         data = surface.data
-        across, up = (knob.cells(surface.resolution) for knob in surface.knobs)
+        across, up = (knob.cells(resolution) for knob in surface.knobs)
         errors = np.empty((len(up), len(across)))
         with progress(len(up), "rows of the map") as advance:
             for row, value in zip(errors, up, strict=True):
                 row[:] = surface.errors(across, value)
                 advance(1)
         if np.isinf(errors).all():
+            if resolution < surface.resolution:
+                return cls.of(surface, surface.resolution)
             cause = surface.why_failed((across[0], up[0]))
             raise ValueError(f"The model {surface.failure} all over the space: {cause}")
         least = 1 / len(data) if data.is_rate else data.guessing_error / 1000

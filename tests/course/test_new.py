@@ -10,7 +10,6 @@ from click.testing import CliRunner
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import all_exercises
-from cvteach.checks.engine.variants import Version
 from cvteach.cli import main
 from cvteach.course.author.solved import answer_cell
 from cvteach.course.author.tasks import all_tasks
@@ -95,12 +94,16 @@ def test_a_task_s_words_do_not_lean_on_its_lesson(name):
     assert len(task.text.split()) > 30
 
 
-@pytest.mark.parametrize("name", all_exercises())
-def test_an_answer_needs_only_its_own_task_s_helpers(name):
+@pytest.mark.parametrize(
+    ("name", "varied"),
+    [(name, False) for name in all_exercises()]
+    + [pytest.param(name, True, marks=pytest.mark.slow) for name in TASKS if TASKS[name].varies],
+)
+def test_an_answer_needs_only_its_own_task_s_helpers(name, varied):
     task, exercise = TASKS[name], all_exercises()[name]
     answers = [(exercise, task.answer["source"])]
-    if isinstance(exercise, Version):
-        answers += [(each, answer_cell(each)) for each in exercise.family.variants[::7]]
+    if varied:
+        answers = [(each, answer_cell(each)) for each in exercise.family.variants]
     for version, source in answers:
         scope = {}
         exec("\n".join([*task.helpers, *(cell["source"] for cell in task.given), source]), scope)

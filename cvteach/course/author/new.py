@@ -21,9 +21,8 @@ _STAFF = "staff"
 _OPENING = """\
 # {name}
 
-This assignment is worth {total}. Open it in JupyterLab, or in another notebook program where \
-cvteach is installed, and run the cells in order with Shift+Enter. The tasks can be done in any \
-order, and none needs another's answer.
+Open this file in JupyterLab, or in another notebook program where cvteach is installed, and run \
+the cells in order with Shift+Enter. No task needs the answer to another.
 """
 _HOW_TO_CODE = """
 Write each function in place of `raise NotImplementedError()`, and keep its `def` line. It must \
@@ -125,7 +124,7 @@ def _cells(
     name: str, tasks: list[Task], points: dict[str, float], variants: bool
 ) -> Iterator[JsonCell]:
     coded = [task.name for task in tasks if task.test]
-    opening = _OPENING.format(name=name, total=in_points(sum(points.values())))
+    opening = _OPENING.format(name=name)
     opening += _HOW_TO_CODE.format(example=coded[0]) if coded else ""
     opening += _HOW_TO_WRITE * (len(coded) < len(tasks)) + _ASK_FOR_ID * variants
     yield _cell("markdown", "opening", opening)

@@ -265,9 +265,9 @@ KFOLD_SPLIT = Family(
         },
         "trains_on": {
             "not next": "A pair trains on all the other folds except the one just after its "
-            "validation fold, which is kept back for testing.",
+            "validation fold. That one is kept back for testing.",
             "not previous": "A pair trains on all the other folds except the one just before "
-            "its validation fold, which is kept back for testing.",
+            "its validation fold. That one is kept back for testing.",
             "next two": "To save time, a pair trains only on the two folds that follow its "
             "validation fold.",
         },

@@ -178,8 +178,8 @@ def _exercise(tie: str, **_: str) -> Exercise:
 
 def _answer(
     evaluate: Evaluate, grid: Grid, *, better: str = "lower", folds: str = "one", tie: str = "any"
-) -> tuple[Params, float]:
-    best_params: Params = {}
+) -> tuple[Params | None, float]:
+    best_params = None
     best = -np.inf if better == "higher" else np.inf
     for values in product(*grid.values()):
         params = dict(zip(grid, values, strict=True))
@@ -197,7 +197,7 @@ GRID_SEARCH = Family(
     answer=_answer,
     task='`grid` maps each name to a list of values, such as `{"degree": [1, 2], "alpha": [0.1, 1, '
     "10]}`, which holds six candidates. Evaluate every one. There can be any number of names, and "
-    f"values need not be numbers. `itertools.product` is imported for you.\n\n{reporting.RULES}",
+    f"values need not be numbers. `product` is imported for you.\n\n{reporting.RULES}",
     twists=reporting.twists("in the order of `product(*grid.values())`"),
     hints=(
         "There are two jobs: list every combination, and remember the best one so far.",

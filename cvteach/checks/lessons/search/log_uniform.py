@@ -179,7 +179,7 @@ def _judge(call: Call, scale: str, bound: str, order: str) -> None:
 
 
 def _require_one_bound(call: Call, values: Values, bound: str) -> None:
-    """One of a few draws comes within 1e-10 of a bound with a chance of about 1e-8."""
+    """One of a few draws comes within 1e-10 of a bound with a chance below 1e-6."""
     near = {end: np.isclose(values, call[end], rtol=1e-10, atol=0) for end in ("low", "high")}
     if near[bound].sum() != 1 or (near["low"] | near["high"]).sum() != 1:
         problem = f"you returned {show(values)}: one should be `{bound}`, and the rest drawn."

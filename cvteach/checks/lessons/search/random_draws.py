@@ -158,8 +158,8 @@ def _answer(
     better: str = "lower",
     folds: str = "one",
     tie: str = "any",
-) -> tuple[Params, float]:
-    best_params: Params = {}
+) -> tuple[Params | None, float]:
+    best_params = None
     best = -np.inf if better == "higher" else np.inf
     for _ in range(budget):
         params = {name: sample(rng) for name, sample in samplers.items()}

@@ -8,6 +8,7 @@ from cvteach.course.mark.app import create_app
 from cvteach.course.record import open_gradebook
 from cvteach.course.report.publish import publish
 from tests.course.builder import Copy, cell, graded, grades, homework, make_course
+from tests.lms.samples import PIXEL
 
 SCHEME = """### BEGIN SOLUTION
 MODEL-ANSWER
@@ -26,7 +27,7 @@ assert add(5, 2) == 7"""
 MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1> [see](http://a.invalid)"
 MINUS = "def add(a, b):\n    return a - b"
 CLASS = {
-    "ann": {"why": "Each row is held out once."},
+    "ann": {"why": "Each row is held out once. ![](attachment:a.png)"},
     "bob": {"why": "It is fair.", "add": MINUS},
     "cat": {"why": "It is fair.", "add": MINUS},
     "007": {"why": f"=1+1 é {MARKUP}"},
@@ -47,7 +48,9 @@ def graded_class(root):
 def hand_in(course, answers):
     folder = course.root.with_name(f"{course.root.name}-in")
     for student, sources in answers.items():
-        Copy(course).solved(**sources).save(folder / student / "hw.ipynb")
+        copy = Copy(course).solved(**sources)
+        copy.change("why", attachments={"a.png": {"image/png": PIXEL}} if student == "ann" else {})
+        copy.save(folder / student / "hw.ipynb")
     grade(course, "hw", folder, Options(confine=False))
 
 
@@ -66,11 +69,11 @@ def words(page):
     return " ".join(BeautifulSoup(page, "html.parser").get_text().split())
 
 
-def path_to(course, student=None, question="why"):
+def path_to(course, student=None, question="why", lesson="hw"):
     """The address of a question, or of a student's answer to it, after the marker's link."""
     with open_gradebook(course) as db:
-        (key,) = (each.id for each in graded_cells(db, "hw") if each.name == question)
-        return f"question/{key}" + (f"/{grade_ids(db, 'hw', student)[key]}" if student else "")
+        (key,) = (each.id for each in graded_cells(db, lesson) if each.name == question)
+        return f"question/{key}" + (f"/{grade_ids(db, lesson, student)[key]}" if student else "")
 
 
 class Marker:

@@ -41,6 +41,7 @@ def test_an_answer_is_shown_with_its_guide_and_no_name(desk, ada):
     assert "1 of 6 marked" in ada.text
     for expected in ("Each row is held out once.", "Why?", "MODEL-ANSWER", "+1 A hint of it"):
         assert expected in ada.open("ann").text
+    assert ada.page.select_one(".work img")["src"].startswith("data:image/png")
     assert "ann" not in ada.text.split()
     assert "ann" in ada.submit("nav form", show="").text.split()
     assert "def mean" in ada.get(f"{path_to(desk.course, 'ann')}/notebook").text

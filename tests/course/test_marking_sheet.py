@@ -1,6 +1,8 @@
 import csv
 
 import pytest
+from python_calamine import CalamineWorkbook
+from xlsxwriter import Workbook
 
 from cvteach.course.common.errors import CourseError
 from cvteach.course.mark.sheet import read_marking_sheet, write_marking_sheet
@@ -75,3 +77,24 @@ def test_columns_sorted_apart_are_refused_and_a_sheet_is_never_written_over(desk
     assert "another row's" in sent_back(desk, path, rows).left_out[0]
     with pytest.raises(CourseError, match="exists"):
         write_marking_sheet(desk.course, "hw", path)
+
+
+def test_a_workbook_goes_out_as_text_and_comes_back(desk, tmp_path):
+    write_marking_sheet(desk.course, "hw", tmp_path / "out.xlsx")
+    header, *rows = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
+    (row,) = (row for row in rows if row[0] == "007")
+    assert row[header.index("answer")].startswith("=1+1 é")
+    with Workbook(tmp_path / "back.xlsx", {"strings_to_formulas": False}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(2, 1, header)
+        sheet.write_row(3, 1, row)
+        sheet.write_number(3, 1 + header.index("mark"), 2.5)
+    assert read_marking_sheet(desk.course, "hw", tmp_path / "back.xlsx", "Ben").taken == 1
+    assert published(desk.course)["007"] == "2.5"
+    (tmp_path / "cut.xlsx").write_bytes((tmp_path / "back.xlsx").read_bytes()[:500])
+    with pytest.raises(CourseError, match="no workbook that can be read"):
+        read_marking_sheet(desk.course, "hw", tmp_path / "cut.xlsx", "Ben")

@@ -8,8 +8,10 @@ from nbgrader.api import Gradebook
 
 import cvteach as cv
 from cvteach.course.common.layout import find_course
+from cvteach.course.mark.desk import Desk
 from cvteach.sandbox import why_unconfinable
 from tests.course.builder import Copy, cell, grades, program, write_lesson
+from tests.course.marking import Marker, path_to
 from tests.manual import blocks
 
 pytestmark = pytest.mark.slow
@@ -83,6 +85,13 @@ def test_a_marked_class_keeps_every_mark_and_comment(released, course):
     before, marked = marks(course, DEMO), by_hand(course)
     assert len(before) == 30
     assert len(marked) > 25
+
+    marker = Marker(Desk(course, "a key"), "Ada")
+    for student, name, value in marked:
+        question = name if name == "kfold_written" or value != COMMENT else f"test_{name}"
+        page = marker.get(path_to(course, student, question, DEMO)).page
+        shown = page.select_one("[name=comment]" if value == COMMENT else "#total b").text
+        assert shown == (value if value == COMMENT else f"{value:g}")
 
     today(course, "grade", DEMO, DOWNLOAD, "--force")
     assert marks(course, DEMO) == before

@@ -3,6 +3,8 @@
 The `csv` module forgets how each cell was quoted, so cells are found here by their place.
 """
 
+import csv
+import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -61,9 +63,18 @@ class Sheet:
         return self.byte_order_mark + "".join([*pieces, self.text[position:]]).encode(self.encoding)
 
 
-def read_sheet(path: Path, is_header: Callable[[tuple[str, ...]], bool], expected: str) -> Sheet:
-    """Read the table under the fullest row that `is_header` accepts. `expected` describes it."""
-    text, encoding, byte_order_mark = _read_text(path)
+def read_sheet(
+    path: Path,
+    is_header: Callable[[tuple[str, ...]], bool],
+    expected: str,
+    *,
+    workbooks: bool = False,
+) -> Sheet:
+    """Read the table under the fullest row that `is_header` accepts. `expected` describes it.
+
+    Allow `workbooks`, of which the first sheet is read, where the file need not be written back.
+    """
+    text, encoding, byte_order_mark = _read_text(path, workbooks)
     headers = [
         (row, separator)
         for separator in _SEPARATORS
@@ -84,7 +95,7 @@ def read_sheet(path: Path, is_header: Callable[[tuple[str, ...]], bool], expecte
     return Sheet(path, header.cells, rows, separator, text, encoding, byte_order_mark)
 
 
-def _read_text(path: Path) -> tuple[str, str, bytes]:
+def _read_text(path: Path, workbooks: bool) -> tuple[str, str, bytes]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -92,6 +103,8 @@ def _read_text(path: Path) -> tuple[str, str, bytes]:
         raise CourseError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     if len(data) > MAX_BYTES:
         raise CourseError(f"{path} is over {MAX_BYTES // 2**20} MB. Export fewer columns.")
+    if data.startswith(_WORKBOOKS) and workbooks:
+        return _workbook_as_csv(path, data), "utf-8", b""
     if data.startswith(_WORKBOOKS):
         raise CourseError(f"{path} is a workbook or a zip, not text. Save it as CSV.")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
@@ -100,6 +113,21 @@ def _read_text(path: Path) -> tuple[str, str, bytes]:
     if "\0" in text or not data.endswith(encoded):
         raise CourseError(f"{path} is not text in an encoding we know. Save it as CSV UTF-8.")
     return text, encoding, data[: len(data) - len(encoded)]
+
+
+def _workbook_as_csv(path: Path, data: bytes) -> str:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = book.get_sheet_by_index(0, load_merged_cells=False)
+    except CalamineError as error:
+        raise CourseError(f"{path} is no workbook that can be read. Save it as CSV.") from error
+    text = io.StringIO()
+    for row in sheet.to_python(skip_empty_area=False):
+        cells = (f"{cell:.15g}" if isinstance(cell, float) else cell for cell in row)
+        csv.writer(text).writerow(cells)
+    return text.getvalue()
 
 
 def _width(row: Row) -> int:

@@ -26,18 +26,16 @@ actions = Blueprint("actions", __name__)
 
 @actions.post("/question/<cell>/<key>")
 def save(cell: str, key: str) -> ResponseReturnValue:
-    at = progress(cell)
-    answer = at.find(key)
     with transaction(g.db):
+        at = progress(cell)
+        answer = at.find(key)
         now = read_mark(g.db, at.cell, answer)
         wanted = _wanted(at, answer, now)
         unseen = wanted != now and request.form["seen"] != now.version(answer)
         if not unseen:
             _pen(at).mark(answer, wanted, identical="identical" in request.form)
     g.desk.saves[at.cell.lesson] += 1
-    return answer_page(
-        progress(at.cell), answer, wanted if unseen else None
-    ), 409 if unseen else 200
+    return (answer_page(at, answer, refused=wanted), 409) if unseen else answer_page(at, answer)
 
 
 @actions.post("/question/<cell>/<key>/hold")
@@ -68,7 +66,7 @@ def item(cell: str) -> ResponseReturnValue:
         if new not in (replace(each, id=old.id) for each in items):
             if form.get("seen", item_version(old)) != item_version(old):
                 raise CourseError("Someone has just changed that. Reload the page to see how.")
-            _pen(at).set_item(new)
+            _pen(progress(at.cell)).set_item(new)
     g.desk.saves[at.cell.lesson] += 1
     return _back()
 

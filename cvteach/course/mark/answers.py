@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Any
 
-from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import digest_of
 from cvteach.course.common.layout import Course
-from cvteach.course.common.results import FoundMistake, MarkedQuestion, Result
+from cvteach.course.common.results import FoundMistake, MarkedQuestion
 from cvteach.course.record import stored_result
+from cvteach.course.record.rescale import scales
 from cvteach.course.record.rubric import Place
 
-BLANK = "blank"
 _EXCERPT = 120
 _CELLS = """
-SELECT c.id, a.name, n.name, c.name, coalesce(g.max_score, t.max_score), CASE
-    WHEN t.id NOT NULL THEN 'task' WHEN s.id NOT NULL THEN g.cell_type ELSE 'test' END
+SELECT c.id, n.name, c.name,
+    CASE WHEN c.type = 'TaskCell' THEN 'task' WHEN s.id NOT NULL THEN g.cell_type ELSE 'test' END
 FROM base_cell c JOIN notebook n ON n.id = c.notebook_id JOIN assignment a ON a.id = n.assignment_id
-LEFT JOIN grade_cells g ON g.id = c.id LEFT JOIN task_cells t ON t.id = c.id
+LEFT JOIN grade_cells g ON g.id = c.id
 LEFT JOIN base_cell s ON (s.notebook_id, s.name, s.type) = (c.notebook_id, c.name, 'SolutionCell')
 WHERE c.type != 'SolutionCell' AND a.name = ? ORDER BY n.name, c.rowid
 """
@@ -56,6 +55,7 @@ class IndexedAnswer:
     """What is kept in memory of an answer. `id` is its `grade` row's, which names no one.
 
     `cells` are the cells that it was written in, and answers with the same `group` are identical.
+    `test_share` is the share of the points that a test gave it.
     """
 
     id: str
@@ -65,23 +65,28 @@ class IndexedAnswer:
     digest: str
     group: str
     excerpt: str
-    test_score: float
+    test_share: float
     mistake: FoundMistake | None
 
 
 def graded_cells(db: sqlite3.Connection, lesson: str) -> list[GradedCell]:
     """A lesson's questions."""
-    return [GradedCell(*row) for row in db.execute(_CELLS, [lesson])]
+    points = dict(scales(db, lesson).values())
+    rows = db.execute(_CELLS, [lesson])
+    return [
+        GradedCell(key, lesson, book, name, points[key], kind) for key, book, name, kind in rows
+    ]
 
 
 def waiting(db: sqlite3.Connection, cell: GradedCell) -> set[str]:
     """The answers that have no mark, or one that was given for an older answer."""
-    rows = db.execute(
-        "SELECT id FROM grade WHERE cell_id = ?"
+    # As one row: the threads take turns between rows, and a class has thousands.
+    (ids,) = db.execute(
+        "SELECT group_concat(id, ' ') FROM grade WHERE cell_id = ?"
         " AND CASE WHEN manual_score IS NULL THEN auto_score IS NULL ELSE needs_manual_grade END",
         [cell.id],
-    )
-    return {grade for (grade,) in rows}
+    ).fetchone()
+    return set(ids.split()) if ids and cell.max_score else set()
 
 
 def grade_ids(db: sqlite3.Connection, lesson: str, student: str) -> dict[str, str]:
@@ -94,17 +99,6 @@ def grade_ids(db: sqlite3.Connection, lesson: str, student: str) -> dict[str, st
         [lesson, student],
     )
     return dict(rows)
-
-
-def marked_question(
-    db: sqlite3.Connection, cell: GradedCell, answer: IndexedAnswer
-) -> tuple[Result, MarkedQuestion]:
-    """An answer in full, and the result that it is part of."""
-    if result := stored_result(db, cell.lesson, answer.student):
-        for question in result.questions:
-            if (question.notebook, question.id) == (cell.notebook, cell.name):
-                return result, question
-    raise CourseError("That answer is no longer in the gradebook.")
 
 
 def notebook_cells(course: Course, cell: GradedCell, student: str) -> list[dict[str, Any]]:
@@ -166,14 +160,14 @@ class AnswerIndex:
         self, cell: GradedCell, grade: str, student: str, name: str, question: MarkedQuestion
     ) -> IndexedAnswer:
         shown = outputs(self._course, cell, student)
-        digest = digest_of({}, question.answer, question.pictures, shown)[:16]
+        digest = digest_of({}, question.answer, question.pictures, question.task, shown)[:16]
         blank = not (question.answer or question.pictures)
         # A test's mark is changed for one student, and a task's work may be anywhere.
-        group = grade if cell.kind in ("test", "task") else BLANK if blank else digest
+        group = grade if cell.kind in ("test", "task") else "blank" if blank else digest
         excerpt = " ".join(question.answer[: 2 * _EXCERPT].split())[:_EXCERPT]
         tested = question.score if question.test_score is None else question.test_score
         return IndexedAnswer(
             *(grade, student, name, question.answer_ids, digest, group, excerpt),
-            test_score=0.0 if cell.written else tested or 0.0,
+            test_share=tested / cell.max_score if tested and cell.max_score else 0.0,
             mistake=question.mistake,
         )

@@ -1,7 +1,6 @@
 """The web application: who is let in, what a page may load, and how errors are shown."""
 
 import sqlite3
-from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
@@ -74,11 +73,12 @@ def create_app(desk: Desk) -> Flask:
         response.cache_control.no_store = True
         return response
 
-    app.register_error_handler(CourseError, _as_text(422))
-    app.register_error_handler(sqlite3.OperationalError, _as_text(503))
+    app.register_error_handler(CourseError, _as_text)
+    app.register_error_handler(sqlite3.OperationalError, _as_text)
     return app
 
 
-def _as_text(status: int) -> Callable[[Exception], Response]:
-    """The page shows the text, and tries again after a 503."""
-    return lambda error: Response(str(error), status, mimetype="text/plain")
+def _as_text(error: Exception) -> Response:
+    """The page shows the text, and tries again if the gradebook was at fault, as when locked."""
+    passing = isinstance(error.__cause__ or error, sqlite3.Error)
+    return Response(str(error), 503 if passing else 422, mimetype="text/plain")

@@ -158,11 +158,11 @@ class Pen:
         return replace(item, id=key or 0)
 
     def _give_credit(self, item: RubricItem) -> None:
-        credit = item.points(self.cell.max_score)
+        credit, most = item.share or 0.0, self.cell.max_score
         self.db.executemany(
             "UPDATE grade SET auto_score = ? WHERE id = ?",
             [
-                (max(answer.test_score, credit), answer.id)
+                (round(max(answer.test_share, credit) * most, 6), answer.id)
                 for answer in self.answers
                 if answer.mistake and answer.mistake.id == item.mistake
             ],

@@ -6,12 +6,14 @@ import re
 import sqlite3
 from collections.abc import Collection
 from dataclasses import astuple, dataclass
+from unicodedata import normalize
 
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import digest_of
 from cvteach.course.mark.answers import GradedCell, IndexedAnswer
 from cvteach.course.record.rubric import RubricItem, applied
 
+_POINTS = re.compile(r"([-+−]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]0\d)?) ?(!?)")
 _NOTEBOOK = "(SELECT notebook_id FROM grade WHERE id = ?)"
 
 
@@ -53,10 +55,12 @@ def read_points(text: str, lowest: float, highest: float) -> float | None:
 
     >>> read_points("1,5", 0, 2), read_points(" ", 0, 2), read_points("3!", 0, 2)
     (1.5, None, 3.0)
+    >>> read_points("5.0E-01", 0, 2)
+    0.5
     """
-    if not (text := text.strip()):
+    if not (text := normalize("NFKC", text).strip()):
         return None
-    if not (found := re.fullmatch(r"([-+−]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)) ?(!?)", text)):
+    if not (found := _POINTS.fullmatch(text)):
         raise CourseError(f"{text!r} is not a number of points. Write it as 1.5 or 1,5.")
     points = float(found[1].replace(",", ".").replace("−", "-"))
     if not (found[2] or lowest <= points <= highest):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
@@ -12,15 +13,15 @@ from cvteach.course.mark.answers import (
     IndexedAnswer,
     grade_ids,
     graded_cells,
-    marked_question,
     notebook_cells,
     outputs,
     waiting,
 )
 from cvteach.course.mark.changes import changes_to, history
 from cvteach.course.mark.marks import HandMark, counts_down, read_mark, rubric_total, same_points
-from cvteach.course.record import graded_lessons, stored_results
+from cvteach.course.record import graded_lessons
 from cvteach.course.record.rubric import RubricItem, rubric
+from cvteach.course.report.publish import current_results
 
 pages = Blueprint("pages", __name__)
 _COMMENTS_OFFERED = 8
@@ -29,12 +30,16 @@ _CHANGES_LISTED = 200
 
 @dataclass(frozen=True)
 class Progress:
-    """A question's answers, those that wait for a mark, and who else has which of them open."""
+    """A question's answers, and who else has which of them open."""
 
     cell: GradedCell
     answers: list[IndexedAnswer]
-    waiting: set[str]
     open_with: dict[str, str]
+
+    @cached_property
+    def waiting(self) -> set[str]:
+        """The ids of the answers that wait for a mark."""
+        return waiting(g.db, self.cell).intersection(answer.id for answer in self.answers)
 
     def find(self, key: str) -> IndexedAnswer:
         return next((each for each in self.answers if each.id == key), None) or abort(404)
@@ -57,9 +62,7 @@ def progress(key: str | GradedCell) -> Progress:
     cell = key if isinstance(key, GradedCell) else next((c for c in cells if c.id == key), None)
     if cell is None:
         abort(404)
-    answers = g.desk.index.answers(g.db, cell)
-    left = waiting(g.db, cell).intersection(answer.id for answer in answers)
-    return Progress(cell, answers, left, g.desk.leases.others(g.marker, cell))
+    return Progress(cell, g.desk.index.answers(g.db, cell), g.desk.leases.others(g.marker, cell))
 
 
 @pages.get("/")
@@ -84,7 +87,7 @@ def lesson(name: str) -> bytes:
 
 @pages.get("/lesson/<name>/students")
 def students(name: str) -> bytes:
-    results = stored_results(g.db, name)
+    results = current_results(g.db, g.desk.course, name)
     rows = ((result, grade_ids(g.db, name, result.student)) for result in results)
     return _page("students.html", name, rows=rows, cells=graded_cells(g.db, name))
 
@@ -117,7 +120,7 @@ def question(cell: str) -> bytes:
         uses=Counter(key for _, mark in rows for key in mark.items),
         groups=list(groups.values()),
         automatic=dict(automatic),
-        example=lambda answer: marked_question(g.db, at.cell, answer)[1],
+        example=lambda answer: g.desk.work(g.db, at.cell, answer)[0],
     )
 
 
@@ -154,7 +157,7 @@ def answer_page(at: Progress, found: IndexedAnswer, refused: HandMark | None = N
     """One answer. `refused` is a mark that was not saved, since another had come first."""
     cell, db = at.cell, g.db
     g.desk.leases.take(g.marker, cell, [found])
-    result, own = marked_question(db, cell, found)
+    own, flags = g.desk.work(db, cell, found)
     mark, items = read_mark(db, cell, found), g.desk.items(db, cell)
     twins = [each for each in at.answers if each.group == found.group and each != found]
     twin = next((each for each in twins if each.id not in at.waiting), None)
@@ -175,7 +178,7 @@ def answer_page(at: Progress, found: IndexedAnswer, refused: HandMark | None = N
     return _page(
         "answer.html",
         cell.lesson,
-        result=result,
+        flags=flags,
         question=own,
         shown=outputs(g.desk.course, cell, found.student),
         at=at,

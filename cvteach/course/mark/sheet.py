@@ -1,9 +1,12 @@
 """A marking sheet out and back, for markers on other machines."""
 
+import io
 import sqlite3
 from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
+
+from xlsxwriter import Workbook
 
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import digest_of, write_atomically
@@ -14,7 +17,6 @@ from cvteach.course.mark.answers import (
     GradedCell,
     IndexedAnswer,
     graded_cells,
-    marked_question,
     output_text,
     outputs,
 )
@@ -25,6 +27,7 @@ from cvteach.course.record import graded_lessons
 from cvteach.course.report.pages import clip
 
 _NEEDED = ("student", "question", "mark")
+_WIDTHS = {"answer": 70, "mark": 7, "out of": 7, "comment": 40, "notes": 30, "guide": 90}
 _LONGEST_CELL = 30_000  # Excel holds 32,767 characters.
 
 
@@ -38,10 +41,10 @@ class SheetReading:
 
 def write_marking_sheet(course: Course, lesson: str, path: Path) -> int:
     """Write a row for each written answer, identical ones together, and say how many."""
-    if path.suffix.lower() != ".csv":
-        raise CourseError(
-            f"The sheet is CSV, which any spreadsheet opens. Name it {path.stem}.csv."
-        )
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise CourseError(f"Name the sheet {path.stem}.xlsx or {path.stem}.csv.")
+    if path.exists():
+        raise CourseError(f"{path} exists, and may hold someone's marks. Give another name.")
     desk, rows = Desk(course), []
     with open_for_marking(course) as db:
         for cell in (cell for cell in _cells(db, lesson) if cell.written):
@@ -49,21 +52,14 @@ def write_marking_sheet(course: Course, lesson: str, path: Path) -> int:
             items = (f"{i.points(cell.max_score):+g} {i.words}" for i in desk.items(db, cell))
             text = "\n\n".join([guide.question, guide.model, "\n".join(items) or guide.scheme])
             answers = sorted(desk.index.answers(db, cell), key=lambda a: (a.group, a.student))
-            rows += [
-                _row(db, course, cell, answer) | {"guide": "" if number else text.strip()}
-                for number, answer in enumerate(answers)
-            ]
+            rows += [_row(db, desk, cell, answer) for answer in answers]
+            if answers:
+                first = rows[-len(answers)]
+                first["guide"] = f"{first['guide']}\n\n{text}".strip()
     if not rows:
         raise CourseError(f"{lesson} has no written answers to mark.")
-    safe = [
-        {name: as_text(clip(text, _LONGEST_CELL)) for name, text in row.items()}
-        | {"mark": row["mark"]}
-        for row in rows
-    ]
-    content = f"\ufeff{write_table(safe)}".encode(errors="replace")
-    if path.exists() and path.read_bytes() != content:
-        raise CourseError(f"{path} exists, and may hold someone's marks. Give another name.")
-    write_atomically(path, content)
+    rows = [{name: clip(text, _LONGEST_CELL) for name, text in row.items()} for row in rows]
+    write_atomically(path, _as_csv(rows) if path.suffix.lower() == ".csv" else _as_workbook(rows))
     return len(rows)
 
 
@@ -73,6 +69,7 @@ def read_marking_sheet(course: Course, lesson: str, path: Path, marker: str) -> 
         path,
         lambda cells: set(_NEEDED) <= {cell.casefold() for cell in cells},
         "the columns student, question and mark",
+        workbooks=True,
     )
     columns = {name.casefold(): n for n, name in reversed(list(enumerate(sheet.headings)))}
     index, reading = Desk(course).index, SheetReading()
@@ -106,12 +103,12 @@ def _cells(db: sqlite3.Connection, lesson: str) -> list[GradedCell]:
 
 
 def _row(
-    db: sqlite3.Connection, course: Course, cell: GradedCell, answer: IndexedAnswer
+    db: sqlite3.Connection, desk: Desk, cell: GradedCell, answer: IndexedAnswer
 ) -> dict[str, str]:
-    result, question = marked_question(db, cell, answer)
+    question, flags = desk.work(db, cell, answer)
     mark = read_mark(db, cell, answer)
     shown = None if mark.review else question.score
-    printed = (output_text(output) for output in outputs(course, cell, answer.student))
+    printed = (output_text(output) for output in outputs(desk.course, cell, answer.student))
     pictures = ["[picture: see it in `cvteach mark`]"] * len(question.pictures)
     earlier = [f"The earlier answer had {mark.score:g}."] if mark.review else []
     return {
@@ -121,10 +118,29 @@ def _row(
         "mark": "" if shown is None else write_number(shown),
         "out of": write_number(cell.max_score),
         "comment": mark.comment,
-        "notes": " ".join([*result.flags, *earlier]),
-        "guide": "",
+        "notes": " ".join([*flags, *earlier]),
+        "guide": question.task,
         "version": "_".join([_key(answer), _version(mark, answer), *_digests(shown, mark.comment)]),
     }
+
+
+def _as_csv(rows: list[dict[str, str]]) -> str:
+    """With a byte order mark, by which Excel knows UTF-8."""
+    safe = [{name: as_text(row[name]) for name in row} | {"mark": row["mark"]} for row in rows]
+    return f"\ufeff{write_table(safe)}"
+
+
+def _as_workbook(rows: list[dict[str, str]]) -> bytes:
+    """Every cell is text, so that none becomes a formula, nor a typed mark a date."""
+    with Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(rows[0]):
+            sheet.set_column(column, column, _WIDTHS.get(name, 16), text)
+            for line, cell in enumerate([name, *(row[name] for row in rows)]):
+                sheet.write_string(line, column, cell.encode(errors="replace").decode())
+    return content.getvalue()
 
 
 def _take(pen: Pen, answer: IndexedAnswer, row: dict[str, str]) -> bool:

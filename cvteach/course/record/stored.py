@@ -1,6 +1,5 @@
 """Read results back from the gradebook, with the marks and comments that it holds now."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
@@ -69,16 +68,6 @@ def passed_over(db: sqlite3.Connection, lesson: str) -> list[str]:
     """What was said of the files in the last download that were no student's."""
     row = db.execute("SELECT passed_over FROM cvteach_lesson WHERE name = ?", [lesson]).fetchone()
     return list(json.loads(row[0]))
-
-
-def marking_digest(db: sqlite3.Connection, lesson: str) -> bytes:
-    """A value that changes whenever a mark or comment in a lesson does."""
-    digest = hashlib.sha256()
-    for table in ("grade", "comment"):
-        joined = f"{_NOTEBOOKS} JOIN {table} r ON r.notebook_id = sn.id"
-        for row in db.execute(f"SELECT r.* FROM {joined} WHERE a.name = ?", [lesson]):
-            digest.update(ascii(row).encode())
-    return digest.digest()
 
 
 def stored_results(db: sqlite3.Connection, lesson: str) -> Iterator[Result]:

@@ -18,6 +18,7 @@ async function send(url, body) {
       const reply = await fetch(url, { method, body, signal: AbortSignal.timeout(20_000) });
       const text = await reply.text();
       if (reply.status === 503) why = text;
+      else if (reply.status >= 500 && body) why = "the server met an error";
       else {
         sending -= Boolean(body);
         const page = new DOMParser().parseFromString(text, "text/html");

@@ -48,8 +48,9 @@ from cvteach.core.simulation import fit_to_each
 from cvteach.core.splits import Folds
 from cvteach.core.validation import cross_validate_each
 from cvteach.datasets.curves import Curve
-from cvteach.plots.words import loss_name
-from cvteach.widgets.shell import Axis, Control, counted, figure, slider
+from cvteach.plots.axis import Axis
+from cvteach.plots.words import counted, figure, loss_name
+from cvteach.widgets.shell import Control, slider
 
 FEWEST_ROWS, MOST_ROWS = 10, 50_000
 MOST_SIMULATED_ROWS = 200

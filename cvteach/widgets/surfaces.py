@@ -16,8 +16,9 @@ from cvteach.core.inputs import Floats, as_matrix, take
 from cvteach.core.progress import counted
 from cvteach.core.search.spaces import Range, identity
 from cvteach.core.search.trials import Search
+from cvteach.plots.axis import Axis
 from cvteach.widgets.data import Data
-from cvteach.widgets.shell import Axis, Control, log_slider, slider
+from cvteach.widgets.shell import Control, log_slider, slider
 
 Point = tuple[float, float]  # a value for each knob
 

@@ -74,10 +74,10 @@ def folds_from(cut):
     ("kfold_split", "fault"),
     [
         (folds_from(lambda rows, k, rng: np.split(rows[:45], k)), "45 and 46 are never validated"),
-        (folds_from(lambda rows, k, rng: np.array_split(rows, k)), "are not shuffled"),
+        (folds_from(lambda rows, k, rng: np.array_split(rows, k)), "one block of neighbours"),
         (folds_from(lambda rows, k, rng: np.split(rows, [10, 20, 30, 40])), "10 and 7, differ"),
-        (folds_from(lambda rows, k, rng: np.split(rows, [12, 24, 36, 48])), "it gave 4"),
-        (lambda n, k, rng: [(range(n), range(i, n, k)) for i in range(k)], "both trained on and"),
+        (folds_from(lambda rows, k, rng: np.split(rows, [12, 24, 36, 48])), "you made 4"),
+        (lambda n, k, rng: [(range(n), range(i, n, k)) for i in range(k)], "in both training and"),
         (lambda n, k, rng: [([0], [n])], "Row 47 is not among the 47 rows"),
     ],
 )

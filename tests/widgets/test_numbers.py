@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import cvteach as cv
 from cvteach import widgets
-from cvteach.widgets.shell import figure
+from cvteach.plots.words import figure
 from tests.widgets.driving import button, moved
 
 AUTO = cv.datasets.auto()

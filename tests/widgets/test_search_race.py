@@ -6,8 +6,8 @@ import pytest
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import find
+from cvteach.plots.words import figure
 from cvteach.widgets import search_race
-from cvteach.widgets.shell import figure
 from tests.widgets.driving import button, learner_arguments, moved, panels, pixels
 
 REFERENCES = {name: find(name).reference for name in learner_arguments("search_race")}

@@ -8,17 +8,9 @@ from matplotlib.colors import to_rgba_array
 from PIL import Image
 
 from cvteach.checks import reading
-from cvteach.widgets.shell import (
-    Axis,
-    Explorer,
-    Frame,
-    LearnerFunction,
-    Panel,
-    Press,
-    Scene,
-    player,
-    slider,
-)
+from cvteach.plots.axis import Axis
+from cvteach.plots.panel import Frame, Panel
+from cvteach.widgets.shell import Explorer, LearnerFunction, Press, Scene, player, slider
 from cvteach.widgets.shell.canvas import Canvas
 from cvteach.widgets.shell.sheet import render
 from tests.widgets.driving import button, html

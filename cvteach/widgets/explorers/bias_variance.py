@@ -9,22 +9,13 @@ from cvteach.checks import reading
 from cvteach.core import BiasVariance
 from cvteach.core.simulation import GRID_POINTS, draw_samples, fit_to_each
 from cvteach.plots import curves
+from cvteach.plots.axis import Axis
 from cvteach.plots.palette import MUTED
+from cvteach.plots.panel import Frame, Panel
 from cvteach.plots.simulations import BIAS, VARIANCE, cloud
+from cvteach.plots.words import figure
 from cvteach.widgets.data import POLYNOMIALS
-from cvteach.widgets.shell import (
-    Axis,
-    Explorer,
-    Frame,
-    Function,
-    LearnerFunction,
-    Panel,
-    Press,
-    Scene,
-    choice,
-    figure,
-    slider,
-)
+from cvteach.widgets.shell import Explorer, Function, LearnerFunction, Press, Scene, choice, slider
 
 REPEATS, DRAWN = 100, 12
 WILD = 3.0  # a variance at which the measured bias² is mostly the luck of the repeats

@@ -15,7 +15,10 @@ from cvteach.core.inputs import Floats, Rows
 from cvteach.core.losses import Loss
 from cvteach.core.splits import Folds
 from cvteach.plots import curves
+from cvteach.plots.axis import Axis
 from cvteach.plots.palette import TRUTH
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import figure
 from cvteach.widgets.data import (
     MOST_SIMULATED_ROWS,
     POLYNOMIALS,
@@ -28,18 +31,7 @@ from cvteach.widgets.data import (
 from cvteach.widgets.learner.errors import Curves, your_scorer, your_validation_curve
 from cvteach.widgets.learner.splits import your_holdouts
 from cvteach.widgets.panels.fits import DrawnFit, draw_fit, fit_frame
-from cvteach.widgets.shell import (
-    Answer,
-    Axis,
-    Explorer,
-    Frame,
-    Function,
-    Panel,
-    Press,
-    Scene,
-    figure,
-    slider,
-)
+from cvteach.widgets.shell import Answer, Explorer, Function, Press, Scene, slider
 
 HELD_OUT = 0.5
 CLOSE = 1.1  # an error within this factor of the lowest is as good

@@ -16,22 +16,13 @@ from cvteach.core.scoring import standard_error
 from cvteach.core.simulation import PROBE_ROWS, draw_samples, estimate_on_each
 from cvteach.datasets import Table
 from cvteach.plots import curves
+from cvteach.plots.axis import Axis
 from cvteach.plots.palette import INK, LEARNER, MUTED, TRUTH, VALIDATION
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import figure
 from cvteach.widgets.data import POLYNOMIALS, Data, true_errors
 from cvteach.widgets.learner.splits import your_folds
-from cvteach.widgets.shell import (
-    Axis,
-    Explorer,
-    Frame,
-    Function,
-    LearnerFunction,
-    Panel,
-    Press,
-    Scene,
-    choice,
-    figure,
-    slider,
-)
+from cvteach.widgets.shell import Explorer, Function, LearnerFunction, Press, Scene, choice, slider
 
 ROWS, REPEATS, STUDY_SEED = 40, 200, 0
 FIRST_SAMPLE = 2  # one on which the estimates miss the error and yet find its minimum

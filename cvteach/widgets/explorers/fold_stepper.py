@@ -13,24 +13,22 @@ from cvteach.core import CVResult, Polynomial, Ridge, fresh_copy, leave_one_out,
 from cvteach.core.estimator import Model, with_params
 from cvteach.core.inputs import Indices, Rows, whole_number
 from cvteach.core.losses import Loss
+from cvteach.plots.axis import Axis
 from cvteach.plots.folds import draw_lanes
 from cvteach.plots.palette import INK, LEARNER, MUTED, PROBLEM, VALIDATION
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import counted, figure
 from cvteach.widgets.data import Data, ModelFamily, is_example
 from cvteach.widgets.learner.errors import your_scorer
 from cvteach.widgets.learner.splits import your_folds
 from cvteach.widgets.panels.fits import DrawnFit, draw_fit, fit_frame, grid
 from cvteach.widgets.shell import (
     Answer,
-    Axis,
     Explorer,
-    Frame,
     Function,
     LearnerFunction,
-    Panel,
     Press,
     Scene,
-    counted,
-    figure,
     player,
     slider,
 )

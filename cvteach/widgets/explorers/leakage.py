@@ -17,20 +17,19 @@ from cvteach.core.inputs import Array, Floats, Indices, Rows
 from cvteach.core.losses import Loss
 from cvteach.core.models.nearest import nearest
 from cvteach.core.scoring import error_of, fit_copy
+from cvteach.plots.axis import Axis
 from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.palette import INK, PROBLEM, TRAIN, TRUTH, VALIDATION, Style, class_style
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import counted
 from cvteach.widgets.data import FEWEST_ROWS, Data, numeric, own_classes
 from cvteach.widgets.shell import (
     Answer,
-    Axis,
     Explorer,
-    Frame,
     Function,
     LearnerFunction,
-    Panel,
     Press,
     Scene,
-    counted,
     log_slider,
     slider,
 )

@@ -17,20 +17,19 @@ from cvteach.core.losses import Loss
 from cvteach.core.scoring import standard_error
 from cvteach.core.splits import times_validated
 from cvteach.plots import curves
+from cvteach.plots.axis import Axis
 from cvteach.plots.palette import INK, MUTED, TRAIN, TRUTH, VALIDATION
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import figure
 from cvteach.widgets.data import MOST_SIMULATED_ROWS, Data, ModelFamily, own_problem, simulated
 from cvteach.widgets.learner.errors import Curves, curves_reader, your_scorer
 from cvteach.widgets.shell import (
     Answer,
-    Axis,
     Explorer,
-    Frame,
     Function,
     LearnerFunction,
-    Panel,
     Press,
     Scene,
-    figure,
     slider,
     toggle,
 )

@@ -12,21 +12,11 @@ from cvteach.core.estimator import Model, check_parameter_names, with_params
 from cvteach.core.inputs import Rows
 from cvteach.core.losses import Loss
 from cvteach.core.search.spaces import Range
-from cvteach.plots.words import counted
+from cvteach.plots.words import counted, figure
 from cvteach.widgets.data import Data, is_example
 from cvteach.widgets.learner.searches import SEARCHES, Racetrack, Run, your_searches
 from cvteach.widgets.panels import race as panels
-from cvteach.widgets.shell import (
-    Answer,
-    Control,
-    Explorer,
-    Function,
-    Press,
-    Scene,
-    choice,
-    figure,
-    toggle,
-)
+from cvteach.widgets.shell import Answer, Control, Explorer, Function, Press, Scene, choice, toggle
 from cvteach.widgets.surfaces import (
     KNOBS,
     DescentSurface,

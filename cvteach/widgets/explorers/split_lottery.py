@@ -14,7 +14,10 @@ from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
 from cvteach.core.losses import Loss
 from cvteach.plots import curves
+from cvteach.plots.axis import Axis
 from cvteach.plots.palette import INK, TRUTH, VALIDATION
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import counted, figure
 from cvteach.widgets.data import (
     MOST_SIMULATED_ROWS,
     POLYNOMIALS,
@@ -25,19 +28,7 @@ from cvteach.widgets.data import (
 )
 from cvteach.widgets.learner.errors import your_validation_curve
 from cvteach.widgets.learner.splits import your_holdouts
-from cvteach.widgets.shell import (
-    Axis,
-    Explorer,
-    Frame,
-    Function,
-    Panel,
-    Press,
-    Scene,
-    choice,
-    counted,
-    figure,
-    slider,
-)
+from cvteach.widgets.shell import Explorer, Function, Press, Scene, choice, slider
 
 MOST_DRAWS = 20
 POPULATION = datasets.curve(noise=0.4)

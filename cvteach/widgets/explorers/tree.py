@@ -16,26 +16,16 @@ from cvteach.core.losses import Loss
 from cvteach.core.tree import Stop
 from cvteach.core.tree.rules import Setting
 from cvteach.datasets.classes import TwoClasses
+from cvteach.plots.axis import Axis
 from cvteach.plots.curves import draw_diamonds, draw_errors
 from cvteach.plots.palette import INK, MUTED, TRUTH
+from cvteach.plots.panel import Frame, Panel
 from cvteach.plots.trees import REASONS, Places, diagram, layout, stops, tree_frame
 from cvteach.plots.words import clipped, counted
 from cvteach.widgets.data import Data, own_classes
 from cvteach.widgets.learner.tree import LearnersTree, Practice, TreeFunctions
 from cvteach.widgets.panels.regions import column_axis, regions, true_boundary
-from cvteach.widgets.shell import (
-    Axis,
-    Control,
-    Explorer,
-    Frame,
-    Function,
-    Panel,
-    Press,
-    Scene,
-    choice,
-    slider,
-    toggle,
-)
+from cvteach.widgets.shell import Control, Explorer, Function, Press, Scene, choice, slider, toggle
 
 FOLDS, SIMULATED_ROWS, DEPTHS = 5, 200, range(13)
 EXAMPLES = {

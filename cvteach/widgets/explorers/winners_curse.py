@@ -14,8 +14,11 @@ from cvteach.core.estimator import Model, Params, check_parameter_names, with_pa
 from cvteach.core.inputs import Array, Floats, Rows
 from cvteach.core.losses import Loss
 from cvteach.core.search.spaces import as_grid, grid_points
+from cvteach.plots.axis import Axis
 from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.palette import INK, MUTED, TEST, TRUTH, VALIDATION
+from cvteach.plots.panel import Frame, Panel
+from cvteach.plots.words import counted
 from cvteach.widgets.contest import (
     FOLDS,
     Contest,
@@ -26,19 +29,7 @@ from cvteach.widgets.contest import (
     true_errors,
 )
 from cvteach.widgets.data import FEWEST_ROWS, Data, numeric, own_classes
-from cvteach.widgets.shell import (
-    Answer,
-    Axis,
-    Explorer,
-    Frame,
-    Function,
-    LearnerFunction,
-    Panel,
-    Press,
-    Scene,
-    counted,
-    slider,
-)
+from cvteach.widgets.shell import Answer, Explorer, Function, LearnerFunction, Press, Scene, slider
 
 MOST_CANDIDATES, MOST_ROWS, SAMPLES = 100, 100, 20
 TYPICAL_SAMPLE = 23  # its winner improves steadily, and nested CV is near the truth, as on average

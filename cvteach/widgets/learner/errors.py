@@ -7,8 +7,9 @@ from cvteach.checks import reading
 from cvteach.checks.engine.exercise import Wrong
 from cvteach.core import Split
 from cvteach.core.inputs import Floats
+from cvteach.plots.words import counted
 from cvteach.widgets.data import Data, ModelFamily
-from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
+from cvteach.widgets.shell import Answer, Function, LearnerFunction
 
 T = TypeVar("T")
 

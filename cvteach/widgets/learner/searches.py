@@ -15,7 +15,8 @@ from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search.winner import read_winner
 from cvteach.core.inputs import Floats
-from cvteach.widgets.shell import Answer, Function, LearnerFunction, figure
+from cvteach.plots.words import figure
+from cvteach.widgets.shell import Answer, Function, LearnerFunction
 from cvteach.widgets.surfaces import ErrorSurface, Knob, Point, params_at
 
 SEARCHES: dict[str, Function] = {

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from cvteach.checks import reading
+from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.exercise import Wrong
 from cvteach.checks.engine.wording import listed, rows_are
 from cvteach.core import Split, holdout, leave_one_out, stratified_holdout
-from cvteach.core.inputs import Indices
 from cvteach.widgets.data import Data
-from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
+from cvteach.widgets.shell import Answer, Function, LearnerFunction
 
 Splitting = tuple[Sequence[Split], Answer[list[Split]]]  # the splits to use, and whose they are
 
@@ -38,8 +38,10 @@ def your_holdouts(
                 else partial(holdout, n)
             )
             return data.splits or [make(fraction, seed=rng) for rng in rngs], answer
-        if fault := _holdouts_fault(answer.value, n, fraction):
-            return answer.value, answer.faulting(f"split the rows, but {fault}.")
+        try:
+            _audit_holdouts(answer.value, n, fraction)
+        except Wrong as fault:
+            return answer.value, answer.faulting(f"split the rows, but {fault.problem}")
         return answer.value, answer.saying("split the rows, and put each in exactly one part.")
 
     return holdouts
@@ -55,8 +57,10 @@ def your_folds(function: Function | None, data: Data) -> Callable[[int, int], Sp
         if answer.value is None:
             is_in_order = k == n and not (seed or excuse)  # a shuffle changes whose turn it is
             return (leave_one_out(n) if is_in_order else data.folds(k, seed)), answer
-        if fault := _folds_fault(answer.value, n, k):
-            return answer.value, answer.faulting(f"made these folds, but {fault}.")
+        try:
+            _audit_folds(answer.value, n, k)
+        except Wrong as fault:
+            return answer.value, answer.faulting(f"made these folds, but {fault.problem}")
         return answer.value, answer.saying("made these folds, and validates each row exactly once.")
 
     return folds
@@ -80,47 +84,27 @@ def _read_folds(value: Any, n: int) -> list[Split]:
     return splits
 
 
-def _split_fault(split: Split, n: int) -> str:
-    trained, validated = (np.bincount(rows, minlength=n) for rows in split)
-    return _first_fault(
-        (trained * validated > 0, "both trained on and validated"),
-        (trained + validated > 1, "listed more than once"),
-        (trained + validated == 0, "in neither part"),
-    )
+def _audit_parts(splits: Sequence[Split], n: int) -> None:
+    audit.require_separate_parts(n, splits)
+    audit.require_real_rows(n, splits)
+    audit.require_all_rows_used(n, splits)
 
 
-def _holdouts_fault(splits: Sequence[Split], n: int, fraction: float) -> str:
-    for split in splits:
-        if fault := _split_fault(split, n):
-            return fault
-        if abs(len(split.validation) - n * fraction) > 1:
-            return f"it held out {len(split.validation)} of {n} where {fraction:.0%} were asked for"
-    if len(splits) > 9 and len({frozenset(split.validation) for split in splits}) == 1:
-        return "in the same way whatever rng it was given"
-    return ""
+def _audit_holdouts(splits: Sequence[Split], n: int, fraction: float) -> None:
+    _audit_parts(splits, n)
+    for _, held in splits:
+        if abs(len(held) - n * fraction) > 1:
+            raise Wrong(f"it held out {len(held)} of {n} where {fraction:.0%} were asked for.")
+    if len(splits) > 9 and len({frozenset(held) for _, held in splits}) == 1:
+        raise Wrong("in the same way whatever rng it was given.")
 
 
-def _turns(splits: Sequence[Split], n: int) -> Indices:
-    return np.bincount(np.concatenate([split.validation for split in splits]), minlength=n)
-
-
-def _folds_fault(splits: Sequence[Split], n: int, k: int) -> str:
-    turns, sizes = _turns(splits, n), [len(split.validation) for split in splits]
-    if len(splits) != k:
-        return f"there should be {k} with rows in both parts, and it gave {len(splits)}"
-    if fault := _first_fault((turns == 0, "never validated"), (turns > 1, "validated again")):
-        return fault
-    for number, split in enumerate(splits, start=1):
-        if fault := _split_fault(split, n):
-            return f"in fold {number}, {fault}"
+def _audit_folds(splits: Sequence[Split], n: int, k: int) -> None:
+    audit.require_count(n, splits, k)
+    audit.require_one_turn_each(n, splits)
+    _audit_parts(splits, n)
+    sizes = [len(held) for _, held in splits]
     if max(sizes) - min(sizes) > 1:
-        return f"their sizes, {listed(sizes)}, differ by more than one"
-    in_order = np.concatenate([split.validation for split in splits])
-    if min(sizes) > 1 and n > 15 and (np.diff(in_order) == 1).all():
-        return f"the {counted(n, 'row')} are not shuffled"
-    return ""
-
-
-def _first_fault(*faults: tuple[Any, str]) -> str:
-    found = (f"{rows_are(np.flatnonzero(rows))} {what}" for rows, what in faults if rows.any())
-    return next(found, "")
+        raise Wrong(f"their sizes, {listed(sizes)}, differ by more than one.")
+    if min(sizes) > 1 and n > 15:
+        audit.require_scattered(n, splits)

@@ -19,7 +19,8 @@ from cvteach.core.tree.encoding import Encoding
 from cvteach.core.tree.nodes import Branching
 from cvteach.core.tree.pruning import prune
 from cvteach.plots.trees import NO_RULE
-from cvteach.widgets.shell import Answer, Function, LearnerFunction, counted
+from cvteach.plots.words import counted
+from cvteach.widgets.shell import Answer, Function, LearnerFunction
 
 MOST_ROWS = 200  # to grow on: a first best_split tries every threshold on every row
 _ERROR_RULE_OFF = -1.0

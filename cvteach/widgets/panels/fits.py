@@ -13,10 +13,11 @@ from cvteach.core import Split
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats
 from cvteach.core.scoring import predict
+from cvteach.plots.axis import Axis
 from cvteach.plots.palette import INK, PROBLEM, TRAIN, VALIDATION
+from cvteach.plots.panel import Frame, Panel
 from cvteach.plots.words import clipped
 from cvteach.widgets.data import Data
-from cvteach.widgets.shell import Axis, Frame, Panel
 
 CURVE_POINTS = 160
 MOST_NAMED_CLASSES = 6

@@ -9,13 +9,14 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from cvteach.core.inputs import Floats
 from cvteach.core.progress import progress
+from cvteach.plots.axis import Axis
 from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.lettering import Pixels
 from cvteach.plots.palette import INK, MUTED, PROBLEM, TRUTH, Style
+from cvteach.plots.panel import Frame, Panel
 from cvteach.plots.scores import draw_best_so_far
-from cvteach.plots.words import clipped
+from cvteach.plots.words import clipped, figure
 from cvteach.widgets.learner.searches import Run
-from cvteach.widgets.shell import Axis, Frame, Panel, figure
 from cvteach.widgets.surfaces import ErrorSurface, Point
 
 HAND = Style(INK, "o", "-", "by hand")

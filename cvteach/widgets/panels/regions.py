@@ -11,9 +11,10 @@ import numpy as np
 from cvteach.core import Tree
 from cvteach.core.inputs import Floats
 from cvteach.datasets.classes import TwoClasses
+from cvteach.plots.axis import Axis
 from cvteach.plots.palette import CLASS_COLOURS, INK, LEARNER, TRUTH, class_style
+from cvteach.plots.panel import Frame, Panel
 from cvteach.plots.words import clipped
-from cvteach.widgets.shell import Axis, Frame, Panel
 
 Box = list[float]  # left, bottom, right, top
 

@@ -35,7 +35,8 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     `adjust` runs before each redraw and may change controls, say a range that depends on another
     control. `players` are shown beside the buttons.
 
-    >>> from cvteach.widgets.shell import Axis, Frame, slider
+    >>> from cvteach.plots.panel import Axis, Frame
+    >>> from cvteach.widgets.shell import slider
     >>> frame = Frame("A square", Axis("x", 0, 5), Axis("y", 0, 25))
     >>> def scene(x):
     ...     return Scene(x * x, [[Panel(frame)]], f"It is **{x * x}**.")

@@ -1,14 +1,15 @@
 """Run the cells of many notebooks, fast and confined.
 
-The grader (`pool`, `retell`, `notebook`, `session`) holds the tests and hands them, in turn, to a
-`kernel` that runs one notebook. On Linux each kernel is forked from a warm parent and confined
-(`linux`); elsewhere it is a new interpreter.
+The grader (`pool`, `redact`, `notebook`, `session`) hands cells, in turn, to a `kernel` that runs
+one notebook. On Linux each kernel is forked from a warm parent and confined (`linux`); elsewhere it
+is a new interpreter. A `judge` beside it tries the notebook's functions, through `remote`.
 """
 
 from cvteach.sandbox.jobs import Cell, CellResult, Job, JobResult, Limits, Output
 from cvteach.sandbox.launch import why_unconfinable
 from cvteach.sandbox.outputs import first_error, traced_line
 from cvteach.sandbox.pool import Runner
+from cvteach.sandbox.readable import withheld_paths
 from cvteach.sandbox.source import imported_modules
 
 __all__ = [
@@ -23,4 +24,5 @@ __all__ = [
     "imported_modules",
     "traced_line",
     "why_unconfinable",
+    "withheld_paths",
 ]

@@ -10,6 +10,10 @@ MEGABYTE = 2**20
 OUTSIDE_ERRORS = (ImportError, OSError, EOFError)
 """What code raises for want of a package, a file, the network or a keyboard."""
 
+ASK_JUDGE, ANSWERS = "__judge__", "__answer__"
+"""A test calls `__judge__(n, f, g)` to have the judge run `Job.checks[n]`. In that program,
+`__answer__(0)` is f and `__answer__(1)` is g."""
+
 Output = dict[str, Any]
 """One output of a cell, as nbformat 4 stores it."""
 
@@ -24,6 +28,7 @@ class Cell:
     Each `notebook` gets a new kernel. A `quoted` cell is one whose error the student is to read.
     `released` is a test as the student has it. A cell that `goes_on`, which a test never does, runs
     the statements below one that fails, unless they build on what it left half done.
+    `imports` pairs names with the imports that they stand for, whatever they hold by then.
     """
 
     source: str
@@ -33,15 +38,22 @@ class Cell:
     quoted: bool = False
     released: str = ""
     goes_on: bool = False
+    imports: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
 class Job:
-    """One student's cells. `files` fills their folder: relative name to content or file to copy."""
+    """One student's cells. `files` fills their folder: relative name to content or file to copy.
+
+    `checks` are programs for the judge, which call `cv.check` and start with the names `given`.
+    A test fails unless every check that its text asks for is run and passes.
+    """
 
     key: str
     cells: Sequence[Cell]
     files: Mapping[str, Path | bytes] = field(default_factory=dict)
+    checks: Sequence[str] = ()
+    given: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Start kernels: forked from a warm parent on Linux, as new interpreters elsewhere."""
 
+import json
 import os
 import socket
 import subprocess
@@ -9,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import platformdirs
 
@@ -30,8 +31,9 @@ class Kernel:
     replies: IO[bytes]
 
 
-Launcher = Callable[[Path], AbstractContextManager[Kernel]]
-"""Starts a kernel in the given folder, and on leaving ends it with all that it started."""
+Launcher = Callable[[Path, Any], AbstractContextManager[Kernel]]
+"""Starts a kernel in a folder, joined to the judge at an address if there is one. On leaving, ends
+it with all that it started."""
 
 
 @cache
@@ -80,19 +82,26 @@ def launchers(settings: Settings, count: int) -> Iterator[list[Launcher]]:
         yield [partial(_fork, settings, near) for near, _ in pairs]
 
 
+def start_judge(settings: Settings, folder: Path) -> subprocess.Popen[bytes]:
+    """A judge that works in `folder`."""
+    return _start("judge", settings, [str(folder)], subprocess.PIPE, [])
+
+
 def _can_fork() -> bool:
     # macOS has fork, but its system libraries are not safe to use after one.
     return sys.platform == "linux" and hasattr(os, "fork")
 
 
 @contextmanager
-def _fork(settings: Settings, keeper: socket.socket, folder: Path) -> Iterator[Kernel]:
+def _fork(settings: Settings, keeper: socket.socket, folder: Path, judge: Any) -> Iterator[Kernel]:
     """Ask a keeper for a kernel, which it keeps alive for as long as `lease` is open."""
     (near, far), (lease, far_lease) = socket.socketpair(), socket.socketpair()
     with lease:
-        with near, _explained(settings):
+        with near, explained(Path(settings.scratch)):
             with far, far_lease:
-                socket.send_fds(keeper, [os.fsencode(folder)], [far.fileno(), far_lease.fileno()])
+                socket.send_fds(
+                    keeper, [encode([str(folder), judge])], [far.fileno(), far_lease.fileno()]
+                )
             started = Kernel(int(lease.recv(32)), near.makefile("wb"), near.makefile("rb"))
         try:
             with _conversation(settings, started) as kernel:
@@ -103,8 +112,9 @@ def _fork(settings: Settings, keeper: socket.socket, folder: Path) -> Iterator[K
 
 
 @contextmanager
-def _spawn(settings: Settings, folder: Path) -> Iterator[Kernel]:
-    process = _start("kernel", settings, [str(folder), str(os.getpid())], subprocess.PIPE, [])
+def _spawn(settings: Settings, folder: Path, judge: Any) -> Iterator[Kernel]:
+    arguments = [str(folder), str(os.getpid()), json.dumps(judge)]
+    process = _start("kernel", settings, arguments, subprocess.PIPE, [])
     assert process.stdin
     assert process.stdout
     try:
@@ -118,7 +128,7 @@ def _spawn(settings: Settings, folder: Path) -> Iterator[Kernel]:
 @contextmanager
 def _conversation(settings: Settings, kernel: Kernel) -> Iterator[Kernel]:
     try:
-        with _explained(settings):
+        with explained(Path(settings.scratch)):
             if kernel.replies.readline() != encode(["ready", None]):
                 raise ConnectionError("the kernel did not start")
         yield kernel
@@ -129,12 +139,12 @@ def _conversation(settings: Settings, kernel: Kernel) -> Iterator[Kernel]:
 
 
 @contextmanager
-def _explained(settings: Settings) -> Iterator[None]:
+def explained(scratch: Path) -> Iterator[None]:
     """Add to a broken connection the last thing that the other end complained of."""
     try:
         yield
     except (OSError, ValueError) as error:
-        log = Path(settings.scratch, _LOG)
+        log = scratch / _LOG
         said = log.read_text("utf-8", "replace").strip() if log.exists() else ""
         cause = said.rpartition("\n")[2] or error
         raise RuntimeError(f"a process that runs notebooks failed: {cause}") from error

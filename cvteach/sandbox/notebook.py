@@ -4,17 +4,17 @@ When a kernel is lost, a new one runs again every statement that had finished, a
 goes on with the next cell. Notebooks that lose nothing pay nothing for this.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import groupby
-from pathlib import Path
 
 from cvteach.sandbox.folders import Fill, copying, placing
-from cvteach.sandbox.jobs import MEGABYTE, CellResult, Ending, Limits, Output
+from cvteach.sandbox.jobs import MEGABYTE, CellResult, Ending, Job, Limits, Output
 from cvteach.sandbox.outputs import error_output, first_error, joined
-from cvteach.sandbox.protocol import Passage
+from cvteach.sandbox.protocol import Docket, Passage
 from cvteach.sandbox.session import Bench, Session, open_session
+from cvteach.sandbox.source import checks_in
 
 _CLOSE_FILES = Passage("get_ipython().reset()", is_test=False)
 _RESTART_SECONDS = 1.0
@@ -29,15 +29,13 @@ class Step:
     parts: Sequence[Passage]
 
 
-def run_steps(
-    steps: Sequence[Step], files: Mapping[str, Path | bytes], bench: Bench
-) -> Iterator[CellResult]:
+def run_steps(steps: Sequence[Step], job: Job, bench: Bench) -> Iterator[CellResult]:
     """A result for every step. Each notebook starts with the files that the one before it left."""
     notebooks = [list(group) for _, group in groupby(steps, lambda step: step.notebook)]
-    fill = placing(files)
+    fill = placing(job.files)
     with ExitStack() as folders:
         for notebook in notebooks:
-            run = _Run(fill, bench, folders.enter_context(ExitStack()))
+            run = _Run(job, fill, bench, folders.enter_context(ExitStack()))
             yield from (run.cell(step.parts, count) for count, step in enumerate(notebook, 1))
             if notebook is not notebooks[-1]:
                 fill = run.hand_on()
@@ -46,7 +44,8 @@ def run_steps(
 class _Run:
     """A notebook part of the way through: its kernel, if it has one, and how to make another."""
 
-    def __init__(self, fill: Fill, bench: Bench, stack: ExitStack) -> None:
+    def __init__(self, job: Job, fill: Fill, bench: Bench, stack: ExitStack) -> None:
+        self._job = job
         self._fill, self._bench, self._stack, self._limits = fill, bench, stack, bench.limits
         self._session: Session | None = None
         self._history: list[Passage] = []
@@ -81,7 +80,13 @@ class _Run:
         for part in parts:
             if part.hidden:
                 hidden_from = len(outputs)
-            reply = session.run(part, count, *self._room(part))
+            # Once a test has failed, no later check can change its mark.
+            is_open = part.is_test and first_error(outputs) is None
+            checks = [
+                (number, self._job.checks[number]) for number in checks_in(part.source) if is_open
+            ]
+            docket = Docket(checks, dict(self._job.given), part.hidden)
+            reply = session.run(part, count, *self._room(part), docket)
             outputs += joined(reply.outputs)
             seconds += reply.seconds
             self._bytes_left -= reply.size

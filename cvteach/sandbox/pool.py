@@ -3,17 +3,19 @@
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Self
 
-from cvteach.sandbox.folders import remove
+from cvteach.sandbox.folders import WORK, placing, remove
 from cvteach.sandbox.jobs import Job, JobResult, Limits
-from cvteach.sandbox.launch import landlock_version, launchers
+from cvteach.sandbox.judge.process import Judge
+from cvteach.sandbox.launch import landlock_version, launchers, start_judge
 from cvteach.sandbox.protocol import Settings
 from cvteach.sandbox.readable import readable_paths
 from cvteach.sandbox.redact import run_and_retell
@@ -30,6 +32,7 @@ class Runner:
     `preload` names modules to import once for all notebooks.
     `user` is the number of a user and group that run them, where root cannot confine on Linux.
     After `seconds` by the clock, the cells that are left are skipped.
+    With `judge`, each worker has one, whose folder holds these files. No notebook can read them.
 
     >>> from cvteach.sandbox import Cell
     >>> with Runner(confine=False) as runner:
@@ -47,8 +50,9 @@ class Runner:
         workers: int | None = None,
         user: int | None = None,
         seconds: float | None = None,
+        judge: Mapping[str, Path | bytes] | None = None,
     ) -> None:
-        self._seconds = seconds
+        self._seconds, self._judge_files = seconds, judge
         self._limits, self._confine, self._user = limits, confine, user
         self._private, self._preload = list(private), list(preload)
         self._workers = workers or _cores()
@@ -69,8 +73,15 @@ class Runner:
             if self._seconds is not None:
                 (timer := threading.Timer(self._seconds, cancel.set)).start()
                 stack.callback(timer.cancel)
+            secret = Path(tempfile.mkdtemp(dir=scratch))
+            (secret / WORK).mkdir()
+            placing(self._judge_files or {})(secret)
             for launch in stack.enter_context(launchers(settings, self._workers)):
-                self._idle.put(Bench(launch, scratch, self._limits, cancel))
+                judge = None
+                if self._judge_files is not None:
+                    judge = Judge(partial(start_judge, settings, secret / WORK))
+                    stack.enter_context(closing(judge))
+                self._idle.put(Bench(launch, scratch, self._limits, cancel, judge))
             self._threads = ThreadPoolExecutor(self._workers)
             stack.callback(self._threads.shutdown, cancel_futures=True)
             stack.callback(cancel.set)

@@ -6,7 +6,9 @@ that goes on, and last the request's token and an `Outcome`. Before any request 
 """
 
 import json
+import os
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Literal, Self
 
 from cvteach.sandbox.jobs import Limits
@@ -27,6 +29,7 @@ class Passage:
     shows_value: bool = True
     statements: int | None = None
     goes_on: bool = False
+    imports: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ class Request:
         """Read what `encode(asdict(request))` wrote."""
         fields = json.loads(line)
         return cls(Passage(**fields.pop("part")), **fields)
+
+
+@dataclass(frozen=True)
+class Docket:
+    """What the judge is told of a test, and its kernel never is: see `Job`."""
+
+    checks: list[tuple[int, str]]
+    given: dict[str, str]
+    hidden: bool
 
 
 @dataclass(frozen=True)
@@ -65,6 +77,15 @@ class Settings:
         """Read what `as_argument` wrote."""
         fields = json.loads(text)
         return cls(Limits(**fields.pop("limits")), **fields)
+
+
+def own_channel() -> tuple[int, int]:
+    """Move standard input and output to new descriptors, where no stray `print` can reach them."""
+    requests, replies = os.dup(0), os.dup(1)
+    with Path(os.devnull).open("r+b") as nothing:
+        os.dup2(nothing.fileno(), 0)
+        os.dup2(nothing.fileno(), 1)
+    return requests, replies
 
 
 def encode(message: object) -> bytes:

@@ -4,6 +4,7 @@ import os
 import site
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 _INSTALLED = ("bin", "lib", "lib32", "lib64", "libexec", "pyvenv.cfg")
@@ -31,6 +32,32 @@ _SYSTEM = (
     "/nix/store",
 )
 _PACKAGE = Path(__file__).resolve().parents[1]
+_OPEN = {
+    _PACKAGE: {"core", "datasets", "plots", "sandbox", "checks"},
+    _PACKAGE / "checks": {"engine", "reading"},
+}
+"""All of cvteach that student code may read. The rest knows the answers, or may come to."""
+
+
+@cache
+def withheld_paths() -> tuple[Path, ...]:
+    """The parts of cvteach that student code must not read: references, judges, solutions."""
+    return tuple(
+        path
+        for folder, names in _OPEN.items()
+        for path in folder.iterdir()
+        if path.stem not in {"__init__", "__pycache__", *names}
+    )
+
+
+def is_withheld(module: str) -> bool:
+    """Whether a module is in one of the `withheld_paths`.
+
+    >>> is_withheld("cvteach.reference.kfold"), is_withheld("cvteach.core.splits")
+    (True, False)
+    """
+    place = _PACKAGE.parent.joinpath(*module.split("."))
+    return any(place.is_relative_to(path.with_suffix("")) for path in withheld_paths())
 
 
 def import_path() -> list[Path]:
@@ -57,7 +84,7 @@ def readable_paths(private: Iterable[Path]) -> list[str]:
     for entry in import_path():
         if entry not in hidden and not any(map(entry.is_relative_to, found | secret)):
             found |= _modules_in(entry)
-    return sorted(str(path) for root in found for path in _without(root, hidden))
+    return sorted(str(path) for root in found for path in without(root, hidden))
 
 
 def _modules_in(entry: Path) -> set[Path]:
@@ -68,7 +95,7 @@ def _modules_in(entry: Path) -> set[Path]:
     return {path.resolve() for path in (*packages, *entry.glob("*.py"))}
 
 
-def _without(root: Path, hidden: set[Path]) -> Iterator[Path]:
+def without(root: Path, hidden: set[Path]) -> Iterator[Path]:
     """Landlock can only allow, so a folder is left out by allowing everything around it."""
     if root in hidden:
         return
@@ -77,4 +104,4 @@ def _without(root: Path, hidden: set[Path]) -> Iterator[Path]:
         return
     for child in root.iterdir():
         if not child.is_symlink():
-            yield from _without(child, hidden)
+            yield from without(child, hidden)

@@ -20,7 +20,7 @@ from cvteach.sandbox.source import hides_released_code, only_checks, parts_of
 def run_and_retell(job: Job, bench: Bench) -> tuple[CellResult, ...]:
     """A result for every cell, whose `visible_outputs` are safe to show."""
     steps = [Step(cell.notebook, parts_of(cell)) for cell in job.cells]
-    results = list(run_steps(steps, job.files, bench))
+    results = list(run_steps(steps, job, bench))
     wanted, has_met = {}, False
     for n, (cell, first) in enumerate(zip(job.cells, results, strict=True)):
         if has_met:
@@ -33,7 +33,7 @@ def run_and_retell(job: Job, bench: Bench) -> tuple[CellResult, ...]:
         for n in range(max(wanted, default=-1) + 1)
         if (step := _again(job.cells[n], results[n], n in wanted))
     }
-    for n, second in zip(again, run_steps(list(again.values()), job.files, bench), strict=True):
+    for n, second in zip(again, run_steps(list(again.values()), job, bench), strict=True):
         if (error := _error(second.outputs)) and error["ename"] == wanted.get(n):
             results[n] = replace(results[n], retold=second.outputs)
     return tuple(results)
@@ -69,7 +69,7 @@ def _again(cell: Cell, first: CellResult, is_wanted: bool) -> Step | None:
     """A cell as the student has it, short of where it was stopped."""
     part = parts_of(cell)[0]
     if first.ended == "finished" and cell.is_test:
-        part = Passage(cell.released, is_test=True)
+        part = Passage(cell.released, is_test=True, imports=cell.imports)
     elif first.hidden_from is None:
         part = replace(part, statements=first.statements)
     leaves_nothing = cell.is_test and not is_wanted and only_checks(part.source)

@@ -11,12 +11,15 @@ from threading import Event
 from cvteach.sandbox import process_tree
 from cvteach.sandbox.folders import Fill, check_room, own_folder
 from cvteach.sandbox.jobs import Ending, Limits, Output
-from cvteach.sandbox.launch import Kernel, Launcher
-from cvteach.sandbox.outputs import read_message, valid_output
-from cvteach.sandbox.protocol import RESERVE_BYTES, Passage, Request, encode
+from cvteach.sandbox.judge.process import Judge
+from cvteach.sandbox.launch import Kernel, Launcher, explained
+from cvteach.sandbox.outputs import error_output, first_error, read_message, valid_output
+from cvteach.sandbox.protocol import RESERVE_BYTES, Docket, Passage, Request, encode
 from cvteach.sandbox.watch import Watch
 
 _TOO_SHORT_TO_HOARD = 0.01
+_NO_CHECKS = Docket([], {}, hidden=True)
+_UNFINISHED = "This test did not run to its end."
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Bench:
     scratch: Path
     limits: Limits
     cancel: Event
+    judge: Judge | None
 
 
 @dataclass
@@ -50,17 +54,36 @@ class Session:
     watch: Watch
     folder: Path
     end: Callable[[], None]
+    judge: Judge | None
 
-    def run(self, part: Passage, count: int, printed_bytes: int, displayed_bytes: int) -> Reply:
+    def run(
+        self,
+        part: Passage,
+        count: int,
+        printed_bytes: int,
+        displayed_bytes: int,
+        docket: Docket = _NO_CHECKS,
+    ) -> Reply:
         """Run one part of cell number `count`. Unless it has "finished", the kernel is lost."""
         request = Request(part, secrets.token_hex(8), printed_bytes, displayed_bytes)
         reply, began = Reply(), time.perf_counter()
+        judge, is_complete = self.judge if part.is_test else None, not docket.checks
         try:
+            if judge:
+                judge.expect(docket)
             self.kernel.requests.write(encode(asdict(request)))
             self.kernel.requests.flush()
             self._listen(request, count, reply)
+            if judge and reply.ended == "finished":
+                verdicts, is_complete = judge.verdicts()
+                reply.outputs[:0] = verdicts  # Checks go on after a failure, so theirs came first.
         except (OSError, ValueError):
             reply.ended = "crashed"
+        has_failed = (
+            part.is_test and reply.ended == "finished" and (reply.raised or not is_complete)
+        )
+        if has_failed and first_error(reply.outputs) is None:
+            reply.outputs.append(error_output("AssertionError", _UNFINISHED, [_UNFINISHED]))
         reply.seconds = time.perf_counter() - began
         if reply.ended == "finished" and reply.seconds > _TOO_SHORT_TO_HOARD:
             self.watch.look()  # Or the next cell would be blamed for what this one left behind.
@@ -86,6 +109,8 @@ class Session:
                 reply.failed.append(value)
             elif kind != "clear":
                 reply.outputs.append(valid_output(value, count))
+                if request.part.hidden:  # Or its inputs could be passed off as a mistake's name.
+                    reply.outputs[-1].get("metadata", {}).pop("cvteach", None)
             elif not request.part.is_test:
                 reply.outputs.clear()
 
@@ -94,7 +119,11 @@ class Session:
 def open_session(bench: Bench, fill: Fill) -> Iterator[Session]:
     """A new kernel in a new folder. Nothing of either is left afterwards."""
     with own_folder(bench.scratch, fill) as folder, ExitStack() as stack:
-        kernel = stack.enter_context(bench.launch(folder))
-        watch = Watch(kernel.pid, folder, bench.limits, bench.cancel)
+        with explained(bench.scratch):
+            address = bench.judge.address() if bench.judge else None
+        kernel = stack.enter_context(bench.launch(folder, address))
+        if bench.judge:
+            bench.judge.welcome()
+        watch = Watch(kernel.pid, folder, bench.limits, bench.cancel, bench.judge)
         stack.callback(process_tree.kill, kernel.pid)
-        yield Session(kernel, stack.enter_context(closing(watch)), folder, stack.close)
+        yield Session(kernel, stack.enter_context(closing(watch)), folder, stack.close, bench.judge)

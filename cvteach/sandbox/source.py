@@ -5,9 +5,10 @@ import re
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
-from cvteach.sandbox.jobs import Cell
+from cvteach.sandbox.jobs import ASK_JUDGE, Cell
 from cvteach.sandbox.protocol import Passage
 
 _IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*))", re.M)
@@ -53,9 +54,9 @@ def imported_modules(sources: Iterable[str]) -> list[str]:
 
 def parts_of(cell: Cell) -> tuple[Passage, ...]:
     """The cell whole, or its visible and hidden parts, which in turn do what the whole does."""
-    if cell.hidden_from is None:
-        return (Passage(cell.source, cell.is_test, goes_on=cell.goes_on),)
-    return _split(cell.source, cell.hidden_from)
+    whole = Passage(cell.source, cell.is_test, goes_on=cell.goes_on)
+    parts = (whole,) if cell.hidden_from is None else _split(cell.source, cell.hidden_from)
+    return tuple(replace(part, imports=cell.imports) for part in parts)
 
 
 def hides_released_code(cell: Cell) -> bool:
@@ -65,14 +66,19 @@ def hides_released_code(cell: Cell) -> bool:
     return len(parse(cell.released) or ()) > len(parse(visible) or ())
 
 
-def only_checks(source: str) -> bool:
-    """Whether a cell does nothing but call `cv.check`.
+def checks_in(source: str) -> list[int]:
+    """The numbers of the checks that a test asks the judge for."""
+    return [int(number) for number in re.findall(rf"{ASK_JUDGE}\((\d+)", source)]
 
-    >>> only_checks("cv.check('f', f)"), only_checks("rows = [1]\\ncv.check('f', f)")
+
+def only_checks(source: str) -> bool:
+    """Whether a test does nothing but ask the judge.
+
+    >>> only_checks("__judge__(0, f)"), only_checks("rows = [1]\\n__judge__(0, f)")
     (True, False)
     """
-    statements = parse(source) if "cv.check(" in source else None
-    return bool(statements and all(ast.unparse(s).startswith("cv.check(") for s in statements))
+    statements = parse(source) if ASK_JUDGE in source else None
+    return bool(statements and all(ast.unparse(s).startswith(ASK_JUDGE) for s in statements))
 
 
 @lru_cache(maxsize=1024)

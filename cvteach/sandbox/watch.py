@@ -12,6 +12,7 @@ import psutil
 from cvteach.sandbox import process_tree
 from cvteach.sandbox.folders import file_sizes
 from cvteach.sandbox.jobs import Ending, Limits
+from cvteach.sandbox.judge.process import Judge
 
 _TICK = 0.1
 _PATIENCE = 30
@@ -19,9 +20,15 @@ _PATIENCE = 30
 
 
 class Watch:
-    """A thread that looks at a kernel ten times a second. `ended` says why it ended it."""
+    """A thread that looks at a kernel ten times a second. `ended` says why it ended it.
 
-    def __init__(self, pid: int, folder: Path, limits: Limits, cancel: threading.Event) -> None:
+    The time that the judge spends on a cell counts as the cell's, and the judge ends with it.
+    """
+
+    def __init__(
+        self, pid: int, folder: Path, limits: Limits, cancel: threading.Event, judge: Judge | None
+    ) -> None:
+        self._judge, self._beside = judge, _still_there([judge.pid] if judge else [])
         self.ended: Ending | None = None
         self.charged = 0.0
         self._kernel = psutil.Process(pid)
@@ -29,7 +36,7 @@ class Watch:
         self._memory = self._kernel.memory_info().rss + limits.memory_bytes
         supplied = list(file_sizes(folder))
         self._files, self._disk = len(supplied) + limits.files, sum(supplied) + limits.disk_bytes
-        self._cpu = _cpu_seconds([self._kernel])
+        self._cpu = _cpu_seconds([self._kernel, *self._beside])
         self._lock, self._closed = threading.Lock(), threading.Event()
         self.begin_cell()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -44,9 +51,11 @@ class Watch:
         """End the kernel now if it is past a limit, or has died and left others behind."""
         with self._lock:
             if self.ended is None:
-                self.ended = self._judge()
+                self.ended = self._limit_passed()
             if self.ended is not None:
                 process_tree.kill(self._kernel.pid)
+                if self._judge:
+                    self._judge.interrupt()
 
     def close(self) -> None:
         """Stop watching."""
@@ -57,7 +66,7 @@ class Watch:
         while not self._closed.wait(_TICK):
             self.look()
 
-    def _judge(self) -> Ending | None:
+    def _limit_passed(self) -> Ending | None:
         pids = process_tree.members(self._kernel.pid)
         if len(pids) > self._limits.processes:
             return "processes"
@@ -69,7 +78,7 @@ class Watch:
         processes = _still_there(pids)
         if _total(processes, lambda process: process.num_threads()) > self._limits.threads:
             return "processes"
-        if self._is_out_of_time(processes):
+        if self._is_out_of_time([*processes, *self._beside]):
             return "timeout"
         if _uses_more_memory(processes, self._memory):
             return "memory"

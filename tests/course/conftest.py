@@ -24,7 +24,10 @@ def course(released, tmp_path):
 @pytest.fixture(scope="module")
 def one_warm_runner():
     """Warming up is most of the cost of grading two students."""
-    with Runner(confine=not why_unconfinable()) as runner, pytest.MonkeyPatch.context() as patch:
+    with (
+        Runner(confine=not why_unconfinable(), judge={}) as runner,
+        pytest.MonkeyPatch.context() as patch,
+    ):
         patch.setattr("cvteach.course.grade.runner_for", lambda *_, **__: nullcontext(runner))
         yield
 

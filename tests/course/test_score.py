@@ -1,15 +1,11 @@
 """The rules of scoring, on outputs made for the purpose."""
 
-from dataclasses import replace
-
 import nbformat
 import pytest
 from nbgrader.utils import determine_grade
 
-from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.common_mistakes import NEVER_ENDS
 from cvteach.course.common.results import FoundMistake, Result
-from cvteach.course.grade.hidden import vouched_for
 from cvteach.course.grade.score import score_notebook
 from cvteach.course.release.load import load_assignment
 from cvteach.course.repair import rebuild
@@ -83,17 +79,6 @@ def test_a_loop_that_a_check_stopped_counts_as_timed_out(score):
     endless = VERDICT | {"metadata": {"cvteach": {"mistake": NEVER_ENDS.id}}}
     results = [Result("a", "", "graded", 4, "", (score(v, ERROR)[0],)) for v in (endless, VERDICT)]
     assert [bool(result.timed_out) for result in results] == [True, False]
-
-
-def test_a_hidden_mistake_is_named_only_in_the_courses_own_words(released, score):
-    assignment, exercise = load_assignment(released, "hw"), find("kfold_split")
-    question, _ = score(VERDICT, ERROR, hidden_from=0)
-    for each in (NEVER_ENDS, *exercise.mistakes):
-        real = FoundMistake(exercise.name, each.id, each.title, exercise.revisit)
-        assert vouched_for(assignment, replace(question, mistake=real)).mistake == real
-    for field in vars(real):
-        forged = replace(question, mistake=replace(real, **{field: "918273"}))
-        assert vouched_for(assignment, forged).mistake is None
 
 
 def test_a_hidden_verdict_gives_only_the_name_of_the_mistake(score):

@@ -25,11 +25,11 @@ MARKER = "### BEGIN HIDDEN TESTS"
 needs_confinement = pytest.mark.skipif(bool(why_unconfinable()), reason=str(why_unconfinable()))
 
 
-def graded(source):
+def graded(source, **fields):
     """A test cell, hidden from its marker on."""
     lines = dedent(source).strip().split("\n")
     hidden_from = next((i for i, line in enumerate(lines) if MARKER in line), None)
-    return Cell("\n".join(lines), True, hidden_from)
+    return Cell("\n".join(lines), True, hidden_from, **fields)
 
 
 def job(*cells, key="student", files=None):

@@ -64,7 +64,7 @@ def test_confinement_is_never_dropped_in_silence():
 @pytest.mark.usefixtures("without_fork")
 def test_without_fork_a_hang_or_crash_still_costs_one_cell(monkeypatch):
     monkeypatch.setenv("CVTEACH_TEST_TOKEN", "instructor's")
-    with Runner(replace(SMALL, cell_seconds=1), confine=False) as runner:
+    with Runner(replace(SMALL, cell_seconds=1), confine=False, judge={}) as runner:
         cells = run(
             runner,
             "import os, cvteach as cv\nx = 1\ncv.check = print\nwhile True: pass",

@@ -1,14 +1,13 @@
 """One input and the learner's function: what a judge works with."""
 
 import math
-from contextlib import ExitStack
 from typing import Any
 
 from cvteach.checks.engine import common_mistakes as common
-from cvteach.checks.engine.delegation import shortcuts_taken
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Misuse, Wrong
-from cvteach.checks.engine.running import Outcome, attempt
-from cvteach.checks.engine.values import copied, same, untouched
+from cvteach.checks.engine.running import Outcome
+from cvteach.checks.engine.subject import Subject
+from cvteach.checks.engine.values import copied, same
 from cvteach.checks.engine.watchdog import Stopped
 from cvteach.checks.engine.wording import show
 
@@ -43,15 +42,12 @@ class Call:
     3
     """
 
-    def __init__(
-        self, exercise: Exercise, answer: Answer, inputs: Inputs, *, traced: bool = False
-    ) -> None:
+    def __init__(self, exercise: Exercise, answer: Answer | Subject, inputs: Inputs) -> None:
         self.exercise = exercise
         self.inputs = inputs
         self.last_inputs = inputs
         self.last_outcome = Outcome("unattempted")
-        self._answer = answer
-        self._traced = traced
+        self._answer = answer if isinstance(answer, Subject) else Subject(answer)
 
     def __getitem__(self, name: str) -> Any:
         return self.inputs[name]
@@ -62,24 +58,17 @@ class Call:
         Raises `Wrong` for the mistakes that all exercises share.
         """
         inputs = self.last_inputs = {**self.inputs, **replacements}
-        given = copied(inputs)
-        traced, self._traced = self._traced, False  # tracing is slow, and once is enough
-        with ExitStack() as stack:
-            taken = stack.enter_context(shortcuts_taken(self.exercise)) if traced else []
-            outcome = attempt(self._answer, *given.values(), seconds=self.exercise.seconds)
+        outcome = self._answer.run(inputs, self.exercise.seconds, self.exercise.shortcuts)
         self.last_outcome = outcome
         if outcome.status == "unattempted":
             raise Unattempted
-        if taken:
+        if outcome.taken:
             self.last_inputs = {}
-            raise Wrong(f"your function hands the job to {taken[0]}.", common.DELEGATED)
+            raise Wrong(f"your function hands the job to {outcome.taken}.", common.DELEGATED)
         if outcome.status == "crashed":
             raise Crashed(outcome)
-        for name, after in given.items():
-            if not untouched(inputs[name], after):
-                raise Wrong(
-                    f"your function left `{name}` as {show(after)}.", common.CHANGED_ARGUMENTS
-                )
+        if outcome.changed:
+            raise Wrong(f"your function left {outcome.changed}.", common.CHANGED_ARGUMENTS)
         return self._read(outcome.value)
 
     def probe(self, **replacements: Any) -> Any:

@@ -1,56 +1,57 @@
 """Notice when an answer hands its whole job to a library, by watching what it calls."""
 
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from traceback import walk_stack
 from types import FrameType
 
-from cvteach.checks.engine.exercise import Exercise
+from cvteach.checks.engine.exercise import Inputs
+
+OWN_ANSWER = "cvteach's own answer"
+_REFERENCE = "cvteach.reference."
 
 
 @contextmanager
-def shortcuts_taken(exercise: Exercise) -> Iterator[list[str]]:
-    """Collect the names of the exercise's shortcuts that are called inside the block."""
+def shortcuts_taken(shortcuts: Sequence[str], given: Inputs) -> Iterator[list[str]]:
+    """Collect the names of the shortcuts that are called inside the block, in any new thread too.
+
+    The built-in answers are always among them, apart from those that are `given` as arguments.
+    """
     taken: list[str] = []
-    shortcuts = set(exercise.shortcuts)
-    reference = getattr(exercise.reference, "__code__", None)
-
-    def on_event(frame: FrameType, event: str, _: object) -> None:
-        if event != "call":
-            return
-        name = f"{_module(frame).partition('.')[0]}.{frame.f_code.co_qualname.partition('.')[0]}"
-        if name in shortcuts and _called_by_answer(frame):
-            taken.append(name)
-        elif frame.f_code is reference and _is_ours(frame) and _called_by_answer(frame):
-            taken.append("cvteach's own answer")
-
-    previous = sys.getprofile()
-    if previous is not None and not callable(previous):  # cProfile's hook cannot be put back
+    watched = (_REFERENCE, *{name.partition(".")[0] for name in shortcuts})
+    if not shortcuts and "cvteach.reference" not in sys.modules:  # tracing slows the answer
         yield taken
         return
-    sys.setprofile(on_event)
+
+    def on_call(frame: FrameType, *_: object) -> None:
+        module = str(frame.f_globals.get("__name__"))
+        if not module.startswith(watched):
+            return
+        name = f"{module.partition('.')[0]}.{frame.f_code.co_qualname.partition('.')[0]}"
+        is_reference = module.startswith(_REFERENCE)
+        if (is_reference or name in shortcuts) and _called_by_answer(frame, given):
+            taken.append(OWN_ANSWER if is_reference else name)
+
+    here, elsewhere = sys.gettrace(), threading.gettrace()
+    threading.settrace(on_call)
+    sys.settrace(on_call)
     try:
         yield taken
     finally:
-        sys.setprofile(previous)
+        sys.settrace(here)
+        threading.settrace(elsewhere)
 
 
-def _module(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
-
-
-def _is_ours(frame: FrameType) -> bool:
-    return _module(frame).startswith("cvteach.")
-
-
-def _called_by_answer(frame: FrameType) -> bool:
+def _called_by_answer(frame: FrameType, given: Inputs) -> bool:
     """False when the call comes from an import, or from something that the check gave out."""
-    for caller, _ in walk_stack(frame.f_back):
-        if caller.f_code.co_filename.startswith("<frozen importlib"):  # it runs class bodies
+    handed = [getattr(each, "__code__", None) for each in given.values()]
+    for caller, _ in walk_stack(frame):
+        code, module = caller.f_code, str(caller.f_globals.get("__name__"))
+        if code.co_filename.startswith("<frozen importlib") or any(code is c for c in handed):
             return False
-        module = _module(caller)
         # `showing.working` gives the reference to anyone, so it is no alibi.
         if module.startswith("cvteach.checks.") and module != "cvteach.checks.engine.showing":
             return module == "cvteach.checks.engine.running"
-    return False
+    return True

@@ -1,6 +1,5 @@
 """Judge an answer: try it on each input in turn, and explain the first that goes wrong."""
 
-import inspect
 import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,9 +10,9 @@ from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed, Unattempted, matches_reference
 from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.crashes import cause_of
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.engine.kept_state import State, forgetful_versions, state_of
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.naming import recognise
+from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.variants import NO_ID, other_version, plain_id, variant_of
 from cvteach.checks.engine.verdict import Verdict
 from cvteach.checks.engine.watchdog import watching
@@ -46,21 +45,21 @@ def assess(
         raise ValueError(f"Exercise {exercise.name!r} made no inputs; `cases` must give some.")
     if answer is None or answer is ...:
         return _unattempted(exercise)
-    if not callable(answer):
+    subject = Subject(answer) if callable(answer) else answer
+    if not isinstance(subject, Subject):
         problem = f"The answer is {show(answer)}, not a function."
         return _not_yet(exercise, Wrong(problem), common.NOT_A_FUNCTION, problem)
-    if not _accepts(answer, cases[0]):
+    if not subject.accepts(len(cases[0])):
         problem = f"Your function cannot be called as `{exercise.name}({', '.join(cases[0])})`."
         return _not_yet(exercise, Wrong(problem), common.WRONG_SIGNATURE, problem)
     with watching():
-        return _try_cases(exercise, answer, cases)
+        return _try_cases(exercise, subject, cases)
 
 
-def _try_cases(exercise: Exercise, answer: Answer, cases: list[Inputs]) -> Verdict:
+def _try_cases(exercise: Exercise, answer: Subject, cases: list[Inputs]) -> Verdict:
     judge = exercise.judge or matches_reference
-    before = state_of(answer)
-    for position, inputs in enumerate(cases):
-        call = Call(exercise, answer, inputs, traced=position in (0, len(cases) // 2))
+    for inputs in cases:
+        call = Call(exercise, answer, inputs)
         try:
             judge(call)
         except Unattempted:
@@ -71,7 +70,7 @@ def _try_cases(exercise: Exercise, answer: Answer, cases: list[Inputs]) -> Verdi
                 pass
             elif other := other_version(exercise, lambda version: _solves(version, answer)):
                 mistake = other
-            elif _right_afresh(exercise, answer, before, cases):
+            elif any(_solves(exercise, fresh, cases) for fresh in answer.forgetful()):
                 mistake = common.STATE_KEPT
             elif isinstance(wrong, Crashed):
                 mistake = mistake or cause_of(wrong.error)
@@ -81,28 +80,13 @@ def _try_cases(exercise: Exercise, answer: Answer, cases: list[Inputs]) -> Verdi
     return Verdict("passed", f"{exercise.name}: passed.")
 
 
-def _right_afresh(exercise: Exercise, answer: Answer, before: State, cases: list[Inputs]) -> bool:
-    """Whether the answer passes once it can keep nothing from one call to the next."""
-    return any(_solves(exercise, fresh, cases) for fresh in forgetful_versions(answer, before))
-
-
-def _solves(exercise: Exercise, answer: Answer, cases: Iterable[Inputs] = ()) -> bool:
+def _solves(exercise: Exercise, answer: Subject, cases: Iterable[Inputs] = ()) -> bool:
     judge = exercise.judge or matches_reference
     with suppress(Wrong, Unattempted):
         for inputs in cases or exercise.cases(np.random.default_rng(0)):
             judge(Call(exercise, answer, inputs))
         return True
     return False
-
-
-def _accepts(answer: Answer, inputs: Inputs) -> bool:
-    try:
-        inspect.signature(answer, follow_wrapped=False).bind(*inputs)
-    except TypeError:
-        return False
-    except ValueError:  # some built-in functions do not publish a signature
-        return True
-    return True
 
 
 def _evidence(wrong: Wrong, call: Call) -> tuple[str, str, str]:

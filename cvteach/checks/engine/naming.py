@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from cvteach.checks.engine.common_mistakes import near_misses
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
 from cvteach.checks.engine.running import Outcome, attempt
+from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.values import copied, same
 from cvteach.checks.engine.watchdog import Stopped
 
 
 def recognise(
-    exercise: Exercise, answer: Answer, failing: Inputs, cases: Sequence[Inputs]
+    exercise: Exercise, answer: Subject, failing: Inputs, cases: Sequence[Inputs]
 ) -> Mistake | None:
     """The first known mistake that gives the answer's result on `failing` and on all `cases`.
 
@@ -28,7 +29,7 @@ def recognise(
     for position, inputs in enumerate([failing, *cases]):
         if not suspects:
             break
-        actual = run(answer, inputs)
+        actual = answer.run(inputs, exercise.seconds)
         if isinstance(actual.error, Stopped):
             return None
         suspects = [

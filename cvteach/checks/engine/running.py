@@ -10,11 +10,10 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
 from pathlib import Path
 from traceback import walk_tb
 from types import FrameType
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from cvteach.checks.engine.exercise import Misuse
 from cvteach.checks.engine.watchdog import CPU_SECONDS, Allowance, Stopped, watching
@@ -27,15 +26,19 @@ _LIBRARY_FOLDERS = (
 )
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """How one call ended. `message` describes a crash, with the learner's own line."""
+class Outcome(NamedTuple):
+    """How one call ended. `message` describes a crash, with the learner's own line.
+
+    `taken` names a shortcut that it took, and `changed` an argument that it changed.
+    """
 
     status: Literal["returned", "unattempted", "crashed"]
     value: Any = None
     message: str = ""
     printed: str = ""
     error: BaseException | None = None
+    taken: str = ""
+    changed: str = ""
 
 
 def attempt(function: Callable[..., Any], *args: Any, seconds: float = CPU_SECONDS) -> Outcome:
@@ -143,7 +146,7 @@ def _is_the_stub(error: BaseException) -> bool:
 def _describe_crash(error: BaseException, allowance: Allowance) -> str:
     own = _own_lines(error)
     if isinstance(error, Stopped):
-        what = f"your function {allowance.exceeded}, so it was stopped."
+        what = f"your function {allowance.exceeded or 'was still running'}, so it was stopped."
     elif isinstance(error, RecursionError):
         what = "your function went on calling itself without reaching a stop."
     else:

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from cvteach.checks.engine.catalogue import all_exercises, find
+from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.exercise import Answer, Exercise
 from cvteach.checks.engine.handout import latest
 from cvteach.checks.engine.judging import assess
@@ -42,14 +42,21 @@ def check(
     record(exercise.name, passed=verdict.status == "passed")
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None:
-        _show_in_notebook(shell, exercise, verdict)
+        data, metadata, failure = shown(name, verdict)
+        shell.display_pub.publish(data, metadata)
+        if failure:
+            shell.showtraceback((NotYet, NotYet(failure), None))
     elif verdict.status == "passed":
         print(verdict.message)
     else:
         raise NotYet(verdict.message)
 
 
-def _show_in_notebook(shell: Any, exercise: Exercise, verdict: Verdict) -> None:
+def shown(
+    name: str | Exercise, verdict: Verdict, *, drawn: bool = True
+) -> tuple[dict[str, str], dict[str, Any], str]:
+    """A verdict's display and its metadata, and the text of the error that follows if it failed."""
+    exercise = find(name)
     for_grader = {
         "exercise": exercise.name,
         "status": verdict.status,
@@ -58,14 +65,10 @@ def _show_in_notebook(shell: Any, exercise: Exercise, verdict: Verdict) -> None:
         "revisit": exercise.revisit,
         "message": verdict.message,
     }
-    shell.display_pub.publish(
-        {"text/plain": verdict.message, "text/html": verdict.to_html()}, {"cvteach": for_grader}
-    )
-    if verdict.status != "passed":
-        line = "No marks yet."
-        if all_exercises().get(exercise.name) is exercise:
-            line += f' For a nudge, run cv.hint("{exercise.name}").'
-        shell.showtraceback((NotYet, NotYet(line), None))
+    data = {"text/plain": verdict.message} | ({"text/html": verdict.to_html()} if drawn else {})
+    nudge = f' For a nudge, run cv.hint("{name}").' if isinstance(name, str) else ""
+    failure = "" if verdict.status == "passed" else f"No marks yet.{nudge}"
+    return data, {"cvteach": for_grader}, failure
 
 
 def working(name: str | Exercise, answer: object) -> Answer:

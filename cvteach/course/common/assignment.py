@@ -1,7 +1,7 @@
 """The instructor's side of an assignment, in the form that submissions are held against."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -86,6 +86,7 @@ class Assignment:
 
     `editable` names the supporting files that a student's copy replaces instead. `digest` changes
     when a cell or file does, but not when the instructor only runs a notebook and saves it.
+    `private` holds the files that only the judge gets.
     """
 
     name: str
@@ -93,6 +94,7 @@ class Assignment:
     files: Mapping[str, Path]
     editable: frozenset[str]
     digest: str
+    private: Mapping[str, Path] = field(default_factory=dict)
 
     @cached_property
     def max_score(self) -> float:

@@ -10,8 +10,9 @@ from typing import Any
 from cvteach.course.collect import Submission, looks_like_notebook
 from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.results import Result, Status
+from cvteach.course.common.varied import typed_id
 from cvteach.course.grade.failures import run_past
-from cvteach.course.grade.hidden import first_hidden_line, vouched_for
+from cvteach.course.grade.plan import Plan, judges_files, plan
 from cvteach.course.grade.score import quoted_parts, score_notebook
 from cvteach.course.repair import Placed, Rebuilt, UngradableError, choose_notebooks, rebuild
 from cvteach.course.repair.elsewhere import work_elsewhere
@@ -34,7 +35,8 @@ def runner_for(
     """A runner that warms up on the modules that the handout imports. Enter it early."""
     parts = (part for master in assignment.masters for part in master.parts)
     modules = imported_modules(part.released for part in parts if part.kind == "code")
-    return Runner(limits, private=tuple(private), preload=modules, **options)
+    judge = judges_files(assignment)
+    return Runner(limits, private=tuple(private), preload=modules, judge=judge, **options)
 
 
 def assess(
@@ -113,8 +115,10 @@ def _rebuilt(
     # One notebook may `%run` another. It finds the student's own file, which has no hidden test.
     runnable = {name: path for name, path in beside.items() if name not in own}
     runnable |= {f"{each.name}.ipynb": submission.files[n] for each, n in choice.names.items()}
-    cells = [cell for notebook in notebooks for cell in _cells(notebook)]
-    job = Job(result.student, cells, _fit_for_disk(runnable | files))
+    planned = plan(assignment.masters)
+    cells = [cell for notebook in notebooks for cell in _cells(notebook, planned)]
+    given = {"STUDENT": typed_id(cell.source for cell in cells) or result.student}
+    job = Job(result.student, cells, _fit_for_disk(runnable | files), planned.checks, given)
     return Assessment(result, notebooks, _fit_for_disk(files)), job
 
 
@@ -146,15 +150,12 @@ def _displaced(assignment: Assignment, name: str, path: Path) -> bool:
     )
 
 
-def _cells(notebook: Rebuilt) -> Iterator[Cell]:
+def _cells(notebook: Rebuilt, planned: Plan) -> Iterator[Cell]:
     quoted = quoted_parts(notebook)
     for cell in notebook.to_run:
-        made = Cell(cell.source, notebook=notebook.master.name, quoted=cell.part in quoted)
-        made = replace(made, goes_on=cell.is_theirs)
-        if (part := cell.part) and part.is_test:
-            hidden_from = first_hidden_line(part)
-            made = replace(made, is_test=True, hidden_from=hidden_from, released=part.released)
-        yield made
+        made = (cell.part and planned.cells.get(cell.part)) or Cell(cell.source)
+        name, is_quoted = notebook.master.name, cell.part in quoted
+        yield replace(made, notebook=name, quoted=is_quoted, goes_on=cell.is_theirs)
 
 
 def _scored(assignment: Assignment, assessment: Assessment, outcome: JobResult) -> Assessment:
@@ -166,7 +167,7 @@ def _scored(assignment: Assignment, assessment: Assessment, outcome: JobResult) 
         assessment.ran |= ran
         scored = score_notebook(notebook, ran)
         questions = [
-            replace(vouched_for(assignment, each), title=_about(assignment, notebook, each.title))
+            replace(each, title=_about(assignment, notebook, each.title))
             for each in scored.questions
         ]
         flags = [_about(assignment, notebook, flag) for flag in scored.flags]

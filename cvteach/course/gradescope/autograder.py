@@ -23,7 +23,7 @@ from cvteach.course.common.results import MarkedQuestion, Outcome, Result
 from cvteach.course.grade.assess import assess, runner_for
 from cvteach.course.grade.hidden import first_hidden_line
 from cvteach.course.gradescope.packed import unpack
-from cvteach.sandbox import Limits, why_unconfinable
+from cvteach.sandbox import Limits, why_unconfinable, withheld_paths
 
 Json = dict[str, Any]
 _STUDENT = 54321
@@ -59,6 +59,9 @@ def _user(root: Path) -> int | None:
     for path in (root, *root.iterdir(), *(root / "source").iterdir()):
         if not path.is_symlink():
             path.chmod(0o755 if path in needed else 0o700)
+    for path in withheld_paths():
+        if path.is_relative_to(root):
+            path.chmod(0o700)
     return _STUDENT
 
 

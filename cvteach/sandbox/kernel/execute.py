@@ -61,7 +61,6 @@ async def _run_statements(part: Passage, name: str, shell: Shell, guard: Guard) 
         else:
             value = await _run(statement, name, shell)
         _end_if_forked(shell)
-        guard.after(statement, part.is_test)
         if not _has_memory_to_spare():
             raise MemoryError
         shell.outbox.say("step")
@@ -124,9 +123,9 @@ def _parse(part: Passage, name: str, shell: Shell, guard: Guard) -> tuple[str, l
     python = shell.transform_cell(part.source)
     linecache.cache[name] = (len(python), None, python.splitlines(keepends=True), name)
     tree = ast.parse(python, name)
-    if part.is_test:
-        guard.rewrite(tree)
-    else:
+    if part.is_test or part.imports:
+        guard.rewrite(tree, dict(part.imports), part.is_test)
+    if not part.is_test:
         shell.history_manager.store_inputs(shell.execution_count, python, part.source)
         tree = shell.transform_ast(tree)
     return python, tree.body

@@ -6,22 +6,21 @@ import importlib
 import os
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 
-from cvteach import checks
 from cvteach.sandbox.folders import TEMPORARY, WORK
-from cvteach.sandbox.jobs import Limits
 from cvteach.sandbox.kernel.execute import execute
 from cvteach.sandbox.kernel.guard import Guard
+from cvteach.sandbox.kernel.link import Line
 from cvteach.sandbox.kernel.outbox import Outbox, Stream
 from cvteach.sandbox.kernel.shell import make_shell
+from cvteach.sandbox.kernel.stand_ins import StandIns
+from cvteach.sandbox.own_limits import set_limits
 from cvteach.sandbox.protocol import Passage, Request, Settings
 
-_OPEN_FILES = 1024
 _CORES = 2
 _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR")
 _REHEARSAL = (
@@ -39,15 +38,15 @@ class Server:
         self._outbox = Outbox()
         self._shell = make_shell(self._outbox)
         self._streams = Stream(self._outbox, "stdout"), Stream(self._outbox, "stderr")
-        checks.preload()
+        self._stand_ins = StandIns()
         self._guard = Guard(self._shell)
 
     def warm_up(self) -> None:
         """Do once the slow things that every notebook would do, and leave no trace of them."""
         already = set(sys.modules) | sys.stdlib_module_names
         self._preloaded = {name.partition(".")[0] for name in self._preload} - already
-        explorers = ["cvteach.widgets"] if "cvteach" in self._preload else []
-        for module in (*self._preload, *explorers):
+        plots = ["cvteach.plots"] if "cvteach" in self._preload else []
+        for module in (*self._preload, *plots):
             with suppress(Exception):  # A cell that imports it will show what is wrong.
                 importlib.import_module(module)
         namespace, count = dict(self._shell.user_ns), self._shell.execution_count
@@ -60,13 +59,14 @@ class Server:
 
         draw_figures_once(self._shell)
 
-    def serve(self, folder: Path, requests: int, replies: int) -> None:
+    def serve(self, folder: Path, requests: int, replies: int, judge: Line | None) -> None:
         """Work in `folder`, and answer requests until there are no more."""
+        self._stand_ins.line = judge
         for library in (asyncio, np):  # If these are out of reach, no student is to blame.
             Path(str(library.__file__)).open("rb").close()
         _move_in(folder)
         _forget_shadowed(self._preloaded)
-        _set_limits(self.settings.limits)
+        set_limits(self.settings.limits)
         _report_few_cores()
         np.random.seed()  # noqa: NPY002 (a fork inherits this generator; Python reseeds its own)
         loop = asyncio.new_event_loop()
@@ -81,7 +81,8 @@ class Server:
             request = Request.decode(line)
             self._outbox.begin(request.printed_bytes, request.displayed_bytes)
             cell = execute(request.part, self._shell, self._guard)
-            outcome = loop.run_until_complete(loop.create_task(cell, context=context))
+            with self._stand_ins.testing() if request.part.is_test else nullcontext():
+                outcome = loop.run_until_complete(loop.create_task(cell, context=context))
             self._outbox.say(request.token, outcome)
 
 
@@ -107,22 +108,3 @@ def _report_few_cores() -> None:
     """A pool with a process for each core of a big machine would be past the limit."""
     for name in {"cpu_count", "process_cpu_count"} & vars(os).keys():
         setattr(os, name, lambda: _CORES)
-
-
-def _set_limits(limits: Limits) -> None:
-    """Limits that the system enforces at once. The grader watches the rest from outside."""
-    if sys.platform == "win32":
-        return
-    import resource
-
-    wanted = {
-        resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_FSIZE: limits.file_bytes,
-        resource.RLIMIT_NOFILE: _OPEN_FILES,
-    }
-    if sys.platform == "linux":  # macOS does not enforce this one.
-        wanted[resource.RLIMIT_DATA] = psutil.Process().memory_info().data + limits.memory_bytes
-    for kind, limit in wanted.items():
-        hard = resource.getrlimit(kind)[1]
-        lowest = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
-        resource.setrlimit(kind, (lowest, lowest))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from cvteach.sandbox.linux import libc
 
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
-MAKE_CHAR, MAKE_BLOCK, TRUNCATE, IOCTL_DEV = 1 << 6, 1 << 11, 1 << 14, 1 << 15
+MAKE_CHAR, MAKE_BLOCK, REFER, TRUNCATE, IOCTL_DEV = 1 << 6, 1 << 11, 1 << 13, 1 << 14, 1 << 15
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # The same on every processor.
 _ASK_VERSION = 1
@@ -29,15 +29,20 @@ def file_rights(version: int) -> int:
     return (1 << _FILE_RIGHTS_KNOWN.get(version, 16)) - 1
 
 
-def restrict(version: int, allowed: Mapping[str, int]) -> None:
-    """From now on, have only the given rights beneath each path, and none anywhere else."""
+def ruleset(version: int, rights: int, allowed: Mapping[str, int]) -> int:
+    """Rules that withhold these rights over files, but for those allowed beneath each path."""
     network = _TCP if version >= 4 else 0
     scope = _SIGNALS_AND_ABSTRACT_SOCKETS if version >= 6 else 0
-    withheld = struct.pack("=QQQ", file_rights(version), network, scope)
+    withheld = struct.pack("=QQQ", rights, network, scope)
     rules = libc.call("syscall", _CREATE_RULESET, withheld, len(withheld), 0)
-    for path, rights in allowed.items():
+    for path, kept in allowed.items():
         place = os.open(path, os.O_PATH)
-        libc.call("syscall", _ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
+        libc.call("syscall", _ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", kept, place), 0)
         os.close(place)
+    return rules
+
+
+def restrict(rules: int) -> None:
+    """Keep to these rules from now on, as well as to any earlier ones, and close them."""
     libc.call("syscall", _RESTRICT_SELF, rules, 0)
     os.close(rules)

@@ -5,6 +5,7 @@ the grader goes, however it goes, each keeper's socket closes, and it ends its k
 """
 
 import gc
+import json
 import os
 import select
 import signal
@@ -15,11 +16,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from cvteach.sandbox import process_tree
 from cvteach.sandbox.folders import remove
+from cvteach.sandbox.kernel.link import Line
 from cvteach.sandbox.kernel.serve import Server
 from cvteach.sandbox.linux import libc
 from cvteach.sandbox.linux.adapt.sitecustomize import adapt_libraries
@@ -32,7 +35,7 @@ def main(settings: Settings, graders: list[socket.socket]) -> None:
     """Serve each socket from a keeper until the grader closes it, then tidy up."""
     confinement = None
     if settings.landlock:
-        confinement = Confinement(settings.landlock, settings.readable)
+        confinement = Confinement(settings.landlock, settings.readable, Path(settings.scratch))
         adapt_libraries()
     server = Server(settings)
     server.warm_up()
@@ -73,10 +76,11 @@ def _keep(grader: socket.socket, server: Server, confinement: Confinement | None
         name, descriptors, _, _ = socket.recv_fds(grader, 4096, 2)
         if not name:
             return
-        folder, channel = Path(os.fsdecode(name)), descriptors[0]
+        place, judge = json.loads(name)
+        folder, channel = Path(place), descriptors[0]
         near, far = socket.socketpair()
         with socket.socket(fileno=descriptors[1]) as lease, near:
-            kernel = partial(_be_kernel, server, confinement, folder, channel, far)
+            kernel = partial(_be_kernel, server, confinement, folder, judge, channel, far)
             pid = _fork(kernel, {grader, lease, near})
             try:
                 os.close(channel)
@@ -93,12 +97,14 @@ def _be_kernel(
     server: Server,
     confinement: Confinement | None,
     folder: Path,
+    judge: Any,
     channel: int,
     keeper: socket.socket,
 ) -> None:
     os.setsid()
     with suppress(OSError):  # If the machine runs out of memory, a kernel is to go first.
         Path("/proc/self/oom_score_adj").write_text("1000")
+    line = Line(judge) if judge else None
     if server.settings.user is not None:
         become(server.settings.user, folder)
     libc.die_with_parent()  # A change of user would undo this.
@@ -108,7 +114,7 @@ def _be_kernel(
             listener = confinement.enter(folder)
             socket.send_fds(keeper, [b"."], [listener])
             os.close(listener)
-    server.serve(folder, channel, os.dup(channel))
+    server.serve(folder, channel, os.dup(channel), line)
 
 
 def _answer(broker: Broker, lease: socket.socket) -> None:

@@ -1,0 +1,58 @@
+"""The function under test, and all that must be done in its own process.
+
+Judging reaches an answer only through a `Subject`. A grader has one that passes each request on
+to the student's process, so its methods take and give plain data, or other subjects.
+"""
+
+import inspect
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+from cvteach.checks.engine.delegation import shortcuts_taken
+from cvteach.checks.engine.exercise import Answer, Inputs
+from cvteach.checks.engine.kept_state import forgetful_versions, state_of
+from cvteach.checks.engine.running import Outcome, attempt
+from cvteach.checks.engine.values import copied, untouched
+from cvteach.checks.engine.wording import show
+
+
+class Subject:
+    """An answer in this process.
+
+    >>> Subject(list.sort).run({"values": [2, 1]}, seconds=1).changed
+    '`values` as [1, 2]'
+    """
+
+    def __init__(self, answer: Answer) -> None:
+        self._answer, self._before = answer, state_of(answer)
+
+    def accepts(self, count: int) -> bool:
+        """Whether it can be called with this many arguments."""
+        try:
+            inspect.signature(self._answer, follow_wrapped=False).bind(*range(count))
+        except TypeError:
+            return False
+        except ValueError:  # some built-in functions do not publish a signature
+            return True
+        return True
+
+    def run(
+        self, inputs: Inputs, seconds: float, shortcuts: Sequence[str] | None = None
+    ) -> Outcome:
+        """Call it on a copy of the inputs. With `shortcuts`, also watch what it calls."""
+        given = copied(dict(inputs))
+        tracing = (
+            nullcontext(list[str]()) if shortcuts is None else shortcuts_taken(shortcuts, given)
+        )
+        with tracing as taken:
+            outcome = attempt(self._answer, *given.values(), seconds=seconds)
+        changed = (
+            f"`{name}` as {show(after)}"
+            for name, after in given.items()
+            if not untouched(inputs[name], after)
+        )
+        return outcome._replace(taken=next(iter(taken), ""), changed=next(changed, ""))
+
+    def forgetful(self) -> list["Subject"]:
+        """Versions of it that keep nothing from one call to the next, if it has kept anything."""
+        return [Subject(version) for version in forgetful_versions(self._answer, self._before)]

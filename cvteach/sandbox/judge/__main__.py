@@ -1,0 +1,50 @@
+"""The judge's process: hear one kernel after another, and give the grader each test's verdicts.
+
+The grader sends ["kernel", None] when a new one has connected, and ["test", a `Docket`] for each
+test. The answer to that is ["heard", what `Hearing.hear` gives]. If the kernel breaks the protocol,
+the judge ends, and so does the kernel.
+"""
+
+import json
+import os
+import socket
+import sys
+from pathlib import Path
+
+from cvteach.checks.engine.catalogue import all_lessons
+from cvteach.sandbox.judge.hearing import Hearing
+from cvteach.sandbox.own_limits import set_limits
+from cvteach.sandbox.protocol import Docket, Settings, encode, own_channel
+from cvteach.sandbox.remote.link import Broken
+
+
+def main(settings: Settings, folder: Path) -> None:
+    """Serve until the grader has gone. `folder` holds the instructor's files."""
+    requests, replies = (os.fdopen(*each) for each in zip(own_channel(), ("rb", "wb"), strict=True))
+    if hasattr(socket, "AF_UNIX"):  # A relative name, since a long one would not fit.
+        listener = socket.create_server(f"judge-{os.getpid()}", family=socket.AF_UNIX)
+    else:
+        listener = socket.create_server(("127.0.0.1", 0))
+    os.chdir(folder)
+    sys.path.insert(0, str(folder))
+
+    def say(kind: str, value: object) -> None:
+        replies.write(encode([kind, value]))
+        replies.flush()
+
+    say("address", listener.getsockname())
+    all_lessons()
+    set_limits(settings.limits)
+    for kind, fields in map(json.loads, requests):
+        if kind == "kernel":
+            connection = listener.accept()[0]
+            lines = connection.makefile("rb")
+            continue
+        try:
+            say("heard", Hearing(Docket(**fields)).hear(connection, lines))
+        except Broken:
+            return
+
+
+if __name__ == "__main__":
+    main(Settings.from_argument(sys.argv[1]), Path(sys.argv[2]))

@@ -1,0 +1,148 @@
+"""The judge's end of a check. It sends pickles, and takes nothing back but plain data."""
+
+import base64
+import inspect
+import io
+import json
+import math
+import pickle
+import socket
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import IO, Any
+
+import numpy as np
+
+from cvteach.checks.engine.exercise import Inputs
+from cvteach.checks.engine.running import Outcome
+from cvteach.checks.engine.subject import Subject
+from cvteach.checks.engine.watchdog import Stopped
+from cvteach.sandbox.readable import is_withheld
+from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, Broken, Link
+from cvteach.sandbox.remote.plain import Reader
+
+_LONGEST_TEXT = 4000
+
+
+class JudgeLink(Link):
+    """`deadline` is the processor time after which the judge answers no more calls."""
+
+    def __init__(self, connection: socket.socket, lines: IO[bytes]) -> None:
+        super().__init__()
+        self.deadline = math.inf
+        self._connection, self._lines = connection, lines
+        self._reader = Reader(self.resolve)
+        self._turn = b""
+
+    def receive(self) -> Any:
+        """The kernel's next message, or None if its test has ended."""
+        try:
+            line = self._lines.readline(MOST_BYTES)
+            if line == END_OF_TEST:
+                return None
+            self._turn, _, text = line.partition(b" ")
+            return self._reader.read(json.loads(text))
+        except (OSError, ValueError, RecursionError, MemoryError):
+            raise Broken from None
+
+    def send(self, line: bytes) -> None:
+        """Answer the message last received."""
+        try:
+            self._connection.sendall(b"%b %b\n" % (self._turn, line))
+        except OSError:
+            raise Broken from None
+
+    def exchange(self, line: bytes) -> Any:
+        self.send(line)
+        return self.receive()
+
+    def write(self, message: tuple[Any, ...]) -> bytes:
+        written = io.BytesIO()
+        _Pickler(written, self).dump(message)
+        return base64.b64encode(written.getbuffer())
+
+    def raisable(self, error: BaseException) -> BaseException:
+        return error if isinstance(error, Exception) else RuntimeError(repr(error))
+
+    def perform(self, target: object, method: str, args: Any, keywords: Any) -> Any:
+        if time.process_time() > self.deadline:
+            raise Stopped
+        return super().perform(target, method, args, keywords)
+
+
+class _Pickler(pickle.Pickler):
+    """Copies data and the libraries' objects. What an exercise has defined stays with the judge."""
+
+    def __init__(self, file: IO[bytes], link: Link) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self._link = link
+
+    def reducer_override(self, thing: Any) -> Any:
+        if thing is np.ndarray:
+            return NotImplemented
+        if type(thing) is np.ndarray and thing.size and thing.dtype.kind in "biufU":
+            return np.ndarray, (
+                thing.shape,
+                thing.dtype.str,
+                bytearray(thing.tobytes()),
+            )  # Quicker.
+        if self._link.is_stand_in(thing) or _stays(thing):
+            # A kernel reads this name as the method of its own end.
+            return Link.resolve, (self._link.refer(thing),)
+        return NotImplemented
+
+
+def _stays(thing: Any) -> bool:
+    if inspect.isfunction(thing) or isinstance(thing, type):
+        return "<" in thing.__qualname__ or not _is_shared(thing.__module__)
+    if inspect.ismethod(thing) or inspect.isbuiltin(thing):
+        return not isinstance(thing.__self__, ModuleType | type | None)
+    return isinstance(thing, BaseException | Iterator) or not _is_shared(type(thing).__module__)
+
+
+@cache
+def _is_shared(module: str) -> bool:
+    """Whether a kernel has this module too. The judge works in the folder of the instructor's."""
+    if module == "__main__" or module not in sys.modules or is_withheld(module):
+        return False
+    return not Path(getattr(sys.modules[module], "__file__", None) or "/").is_relative_to(
+        Path.cwd()
+    )
+
+
+class RemoteSubject(Subject):
+    """A function in the kernel. `theirs` stands in for the `Subject` that holds it there."""
+
+    def __init__(self, theirs: Any, link: JudgeLink) -> None:
+        self._theirs, self._link = theirs, link
+
+    def accepts(self, count: int) -> bool:
+        return self._theirs.accepts(count) is True
+
+    def run(
+        self, inputs: Inputs, seconds: float, shortcuts: Sequence[str] | None = None
+    ) -> Outcome:
+        self._link.deadline = time.process_time() + seconds
+        try:
+            match self._theirs.run(dict(inputs), seconds, shortcuts):
+                case (
+                    "returned" | "unattempted" | "crashed" as status,
+                    value,
+                    str(message),
+                    str(printed),
+                    BaseException() | None as error,
+                    str(taken),
+                    str(changed),
+                ):
+                    said = [text[:_LONGEST_TEXT] for text in (message, printed, taken, changed)]
+                    return Outcome(status, value, said[0], said[1], error, said[2], said[3])
+            raise Broken
+        finally:
+            self._link.deadline = math.inf
+
+    def forgetful(self) -> list[Subject]:
+        return [RemoteSubject(each, self._link) for each in self._theirs.forgetful()[:2]]

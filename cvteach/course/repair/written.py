@@ -10,7 +10,7 @@ from cvteach.course.repair.read import Submitted, tidy
 from cvteach.sandbox.source import parse
 
 _WORDS_IN_CODE = re.compile(r"""^[ \t]*(?:#|%%markdown|["'])""", re.MULTILINE)
-_POINTS = re.compile(r"\([\d.]+ \w+\)")
+_POINTS = re.compile(r"[(\[][\d.]+ ?\w+[)\]]")
 """A heading's "(2 points)" may have changed since the student's copy was handed out."""
 
 

@@ -61,6 +61,7 @@ def change(course, index, new):
         (BRIGHTSPACE.format(1), EMAILED),
     ],
 )
+@pytest.mark.slow
 def test_later_work_stands_and_is_regraded_when_the_first_comes_again(course, send, first, later):
     download = send(first, Copy(course))
     run(course, download)
@@ -94,6 +95,7 @@ def test_lower_marks_for_work_that_may_not_be_the_later_are_flagged(course, send
     assert "replaces work that earned 7" in flag_lines(course, "hw")[1]
 
 
+@pytest.mark.slow
 def test_the_wrong_download_or_an_empty_folder_costs_nothing(course, send, tmp_path):
     run(course, right := send(MOODLE, Copy(course).solved()))
     other = Copy(course)
@@ -105,6 +107,7 @@ def test_the_wrong_download_or_an_empty_folder_costs_nothing(course, send, tmp_p
     assert scores(course) == {"112": "7"}
 
 
+@pytest.mark.slow
 def test_a_run_says_why_it_grades(course, inbox, monkeypatch):
     assert "new work (2)" in run(course, inbox)
     assert "--force (2)" in run(course, None, force=True)
@@ -147,6 +150,7 @@ def test_hand_marks_follow_the_points_and_come_back_with_them(course, inbox):
             assert book.find_submission("hw", "ada").score == pytest.approx(ada.score)
 
 
+@pytest.mark.slow
 def test_a_mark_given_between_release_and_regrade_is_scaled_once(course, inbox):
     run(course, inbox)
     change(course, 13, written("why", 6))
@@ -171,6 +175,7 @@ def test_export_stops_for_an_edited_lesson_and_for_a_mark_on_an_older_answer(cou
     stop_if_stale(course, "hw")
 
 
+@pytest.mark.slow
 def test_a_reworded_prompt_puts_no_mark_up_for_review(course, inbox):
     run(course, inbox)
     mark_by_hand(course, "ada", "why", 3)
@@ -180,6 +185,7 @@ def test_a_reworded_prompt_puts_no_mark_up_for_review(course, inbox):
     assert next(load_results(course, "hw")).questions[-1].answer == WHY
 
 
+@pytest.mark.slow
 def test_a_question_that_is_removed_and_put_back_is_graded_again(course, inbox):
     run(course, inbox)
     for cells in (homework()[:5], homework()):
@@ -207,6 +213,7 @@ def test_students_whom_a_run_did_not_reach_are_waiting(course, inbox):
     stop_if_stale(course, "hw")
 
 
+@pytest.mark.slow
 def test_a_result_without_kept_work_asks_for_the_files(course, send):
     run(course, emailed := send(EMAILED, Copy(course).solved()))
     with closing(sqlite3.connect(course.gradebook)) as db:

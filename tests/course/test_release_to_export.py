@@ -84,6 +84,8 @@ def the_class(course, scratch):
     late_helper = solved(cv_error="def cv_error(*given):\n    return helper(*given)")
     late_helper.cells.append(code(right.replace("def cv_error", "def helper")))
     shared = solved(cv_error=right.replace("np.", "numpy.")).after("setup", "import absent, numpy")
+    computed = solved(cv_error="def cv_error(make_model, X, y, splits):\n    return LATER")
+    computed.cells.append(code("LATER = float(1)"))
     needs = "def cv_error(make_model, X, y, splits):\n    import absent"
     return {
         "Right": ({FILE: work}, 8, False, False),
@@ -96,6 +98,7 @@ def the_class(course, scratch):
         "Imports": ({FILE: sent(shared)}, 8, False, True),
         "Helper": ({FILE: sent(late_helper)}, 8, False, True),
         "Package": ({FILE: sent(solved(cv_error=needs))}, 5, True, False),
+        "Computed": ({FILE: sent(computed)}, 5, True, False),
         "Script": ({FILE: blank, "work.py": right}, 0, True, False),
         "Nested": ({"a.zip": zipped({FILE: blank, "b.zip": zipped({FILE: work})})}, 0, True, False),
         "Autosave": ({FILE: blank, f".ipynb_checkpoints/{FILE}": work}, 0, True, False),

@@ -63,12 +63,11 @@ class Part:
 class Master:
     """One of the instructor's notebooks. `name` has no file ending.
 
-    A `built_in` one has public answers. `unreleased` holds the ids of the cells that were added
-    after it was released, and which no student can be expected to have.
+    `unreleased` holds the ids of the cells that were added after it was released, and which no
+    student can be expected to have.
     """
 
     name: str
-    built_in: bool
     kernelspec: Mapping[str, Any]
     parts: tuple[Part, ...]
     unreleased: frozenset[str] = frozenset()

@@ -10,7 +10,6 @@ from urllib.parse import unquote
 import nbformat
 from nbgrader import preprocessors as steps
 
-from cvteach.checks.engine.notebooks import lessons
 from cvteach.course.common.assignment import Master, Part
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import Course
@@ -85,7 +84,7 @@ def _generate(course: Course, path: Path, self_study: bool) -> tuple[Master, str
         for complete, stubbed, released in zip(*versions, strict=True)
     )
     kernelspec = notebook.metadata.get("kernelspec", {})
-    master = Master(path.stem, path.stem in lessons(), kernelspec, parts)
+    master = Master(path.stem, kernelspec, parts)
     _remove_leftovers(notebook)
     return master, nbformat.writes(notebook) + "\n"
 

@@ -12,7 +12,7 @@ from cvteach.course.common.files import digest_of, write_atomically
 from cvteach.course.common.layout import CONFIG_FILE, Course
 from cvteach.course.release.withhold import Withheld, withhold
 
-FORMAT = 2
+FORMAT = 3
 _DIGEST_SCHEME = "0.1.0"
 """Part of a lesson's digest. To change it would make every mark on record stale."""
 

@@ -1,5 +1,6 @@
 """Call a learner's function so that nothing it does can spoil the notebook."""
 
+import inspect
 import io
 import linecache
 import logging
@@ -12,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from traceback import walk_tb
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, Literal, NamedTuple
 
 from cvteach.checks.engine.exercise import Misuse
@@ -137,10 +138,14 @@ def _is_the_stub(error: BaseException) -> bool:
     """Whether the error comes from a function that holds nothing but the handed-out `raise`."""
     codes = [frame.f_code for frame, _ in _own_lines(error)]
     return isinstance(error, NotImplementedError) and all(
-        code.co_names == ("NotImplementedError",)
-        and code.co_nlocals == code.co_argcount + code.co_kwonlyargcount
+        code.co_names == ("NotImplementedError",) and code.co_nlocals == _arguments(code)
         for code in codes
     )
+
+
+def _arguments(code: CodeType) -> int:
+    named, *starred = inspect.getargs(code)
+    return len(named) + sum(name is not None for name in starred)
 
 
 def _describe_crash(error: BaseException, allowance: Allowance) -> str:

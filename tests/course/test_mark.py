@@ -5,9 +5,12 @@ import pytest
 from nbgrader.api import Gradebook
 
 from cvteach.checks.engine.notebooks import shipped
+from cvteach.course.grade import Options, grade
+from cvteach.course.mark.desk import Desk
 from cvteach.course.mark.guide import scheme_items
 from cvteach.course.record import copy_rubrics, open_gradebook
-from tests.course.builder import grades
+from cvteach.course.release.handout import release
+from tests.course.builder import Copy, cell, graded, grades, make_course, text
 from tests.course.marking import (
     MARKUP,
     MINUS,
@@ -55,16 +58,16 @@ def test_items_and_comments_reach_the_student_and_nbgrader(desk, ada):
     )
     assert ada.open("007").page.select_one("[data-add]")["data-add"] == "Say *why*."
     with nbgraders(desk.course) as book:
-        grade = book.find_grade("why", "hw", "hw", "ann")
-        assert (grade.score, grade.needs_manual_grade) == (2, False)
+        row = book.find_grade("why", "hw", "hw", "ann")
+        assert (row.score, row.needs_manual_grade) == (2, False)
         assert book.find_comment("why", "hw", "hw", "ann").comment == "Say *why*."
 
 
 def test_nbgraders_marks_comments_and_flags_are_shown_and_kept(desk, ada):
     with nbgraders(desk.course) as book:
-        grade = book.find_grade("why", "hw", "hw", "ann")
-        grade.manual_score, grade.extra_credit, grade.needs_manual_grade = 2, 1.5, False
-        grade.notebook.flagged = True
+        row = book.find_grade("why", "hw", "hw", "ann")
+        row.manual_score, row.extra_credit, row.needs_manual_grade = 2, 1.5, False
+        row.notebook.flagged = True
         book.find_comment("why", "hw", "hw", "ann").manual_comment = "Good."
         book.db.commit()
     assert "3.5 / 3" in ada.open("ann").text
@@ -145,6 +148,53 @@ def test_a_rubric_of_deductions_counts_down(desk, ada):
     assert published(desk.course)["ann"] == "2.5"
 
 
+def test_an_item_sent_twice_is_added_once_and_can_come_and_go(ada):
+    ada.open("ann")
+    for _ in range(2):
+        ada.submit(".add form", words="Vague.").submit(".add form", words="Vague.")
+        assert len(ada.page.select(".choice")) == 4
+        ada.submit(".choice:has(+ .add) form", remove="")
+        assert "Vague." not in ada.text
+
+
+@pytest.mark.slow
+def test_the_rubric_follows_a_questions_points(desk, ada):
+    ada.open("ann").save(1)
+    source = desk.course.source("hw") / "hw.ipynb"
+    source.write_text(source.read_text().replace('"points": 3', '"points": 6'))
+    release(desk.course, "hw")
+    assert "4 / 6" in ada.open("ann").text
+    assert "6 / 6" in ada.save(1, 2).text
+
+
+@pytest.mark.slow
+def test_code_tasks_and_bare_tests_are_marked_too(tmp_path):
+    solution = "### BEGIN SOLUTION\nprint(n)\n### END SOLUTION"
+    scheme = "Argue.\n=== BEGIN MARK SCHEME ===\n* Convinces (2 marks)\n=== END MARK SCHEME ==="
+    cells = [
+        graded("test_bare", 1, "assert True"),
+        cell("code", solution, "shown", points=2, solution=True),
+        cell("markdown", scheme, "essay", points=2, grade=False, task=True, locked=True),
+    ]
+    course = make_course(tmp_path / "course", cells)
+    for student, n in {"ann": 41, "bob": 41, "cat": 99}.items():
+        copy = Copy(course).write(shown="print(open('n.txt').read())")
+        copy.after("essay", text(f"The case of {student}.")).save(
+            tmp_path / "in" / student / "hw.ipynb"
+        )
+        (tmp_path / "in" / student / "n.txt").write_text(str(n))
+    grade(course, "hw", tmp_path / "in", Options(confine=False))
+    ada = Marker(Desk(course, "a key"), "Ada")
+    assert "41" in ada.open("ann", "shown").page.select_one(".output").text
+    ada.save(mark="1")
+    assert published(course, "shown") == {"ann": "1", "bob": "1", "cat": ""}
+    assert "The case of ann." in ada.open("ann", "essay").text
+    ada.save(1)
+    assert published(course, "essay") == {"ann": "2", "bob": "", "cat": ""}
+    assert not ada.open("ann", "test_bare").page.select("[name=comment]")
+    assert "0.5 / 1" in ada.submit(".add form", points="-.5", words="Copied.").save(1).text
+
+
 def test_undo_keeps_who_and_when_and_spares_later_work(desk, ada, ben):
     ada.open("bob").save(mark="1", comment="Thin.")
     ben.open("cat").save(mark="2", identical=[])
@@ -209,10 +259,10 @@ def test_a_students_text_stays_text(desk, ada):
 
 def test_each_lessons_scheme_gives_items_that_add_up_to_its_points():
     notebooks = [nbformat.read(path, 4) for path in shipped("solutions").glob("*/*.ipynb")]
-    cells = [cell for each in notebooks for cell in each.cells if "MARK SCHEME" in cell.source]
+    cells = [each for book in notebooks for each in book.cells if "MARK SCHEME" in each.source]
     assert len(cells) >= 8
-    for cell in cells:
-        items = scheme_items(cell.source.split("MARK SCHEME ===")[1])
-        whole = [points for text, points in items if "earns half" not in text]
-        assert sum(whole) == cell.metadata.nbgrader.points
-        assert len(items) - len(whole) == cell.source.count("earns half")
+    for each in cells:
+        items = scheme_items(each.source.split("MARK SCHEME ===")[1])
+        whole = [points for line, points in items if "earns half" not in line]
+        assert sum(whole) == each.metadata.nbgrader.points
+        assert len(items) - len(whole) == each.source.count("earns half")

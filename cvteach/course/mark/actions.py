@@ -18,7 +18,7 @@ from cvteach.course.mark.marks import (
     same_points,
     tidy_comment,
 )
-from cvteach.course.mark.pages import Progress, answer_page, progress
+from cvteach.course.mark.pages import MarkingProgress, answer_page, progress
 from cvteach.course.record.rubric import RubricItem, rubric
 
 actions = Blueprint("actions", __name__)
@@ -63,7 +63,8 @@ def item(cell: str) -> ResponseReturnValue:
         if share is not None and old.share and same_points(points, old.points(most)):
             share = old.share
         new = replace(old, words=words, share=share)
-        if new not in (replace(each, id=old.id) for each in items):
+        added_already = not old.id and new in (replace(each, id=0) for each in items)
+        if new != old and not added_already:
             if form.get("seen", item_version(old)) != item_version(old):
                 raise CourseError("Someone has just changed that. Reload the page to see how.")
             _pen(progress(at.cell)).set_item(new)
@@ -91,7 +92,7 @@ def names() -> ResponseReturnValue:
     return _back()
 
 
-def _wanted(at: Progress, answer: IndexedAnswer, now: HandMark) -> HandMark:
+def _wanted(at: MarkingProgress, answer: IndexedAnswer, now: HandMark) -> HandMark:
     """The mark in the form. A number that is already the answer's is not refused again."""
     cell, form = at.cell, request.form
     items = [each for each in rubric(g.db, cell.place) if not each.mistake]
@@ -113,7 +114,7 @@ def _wanted(at: Progress, answer: IndexedAnswer, now: HandMark) -> HandMark:
     )
 
 
-def _pen(at: Progress) -> Pen:
+def _pen(at: MarkingProgress) -> Pen:
     return Pen(g.db, g.marker, at.cell, at.answers)
 
 

@@ -29,7 +29,7 @@ _CHANGES_LISTED = 200
 
 
 @dataclass(frozen=True)
-class Progress:
+class MarkingProgress:
     """A question's answers, and who else has which of them open."""
 
     cell: GradedCell
@@ -56,13 +56,15 @@ class Progress:
         ]
 
 
-def progress(key: str | GradedCell) -> Progress:
+def progress(key: str | GradedCell) -> MarkingProgress:
     """Where a question stands, given it or its id."""
     cells = (cell for lesson in graded_lessons(g.db) for cell in graded_cells(g.db, lesson))
     cell = key if isinstance(key, GradedCell) else next((c for c in cells if c.id == key), None)
     if cell is None:
         abort(404)
-    return Progress(cell, g.desk.index.answers(g.db, cell), g.desk.leases.others(g.marker, cell))
+    return MarkingProgress(
+        cell, g.desk.index.answers(g.db, cell), g.desk.leases.others(g.marker, cell)
+    )
 
 
 @pages.get("/")
@@ -153,7 +155,9 @@ def notebook(cell: str, key: str) -> bytes:
     return _page("notebook.html", at.cell.lesson, **values)
 
 
-def answer_page(at: Progress, found: IndexedAnswer, refused: HandMark | None = None) -> bytes:
+def answer_page(
+    at: MarkingProgress, found: IndexedAnswer, refused: HandMark | None = None
+) -> bytes:
     """One answer. `refused` is a mark that was not saved, since another had come first."""
     cell, db = at.cell, g.db
     g.desk.leases.take(g.marker, cell, [found])

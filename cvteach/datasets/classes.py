@@ -133,7 +133,7 @@ class Patients(TwoClasses):
         return self._visits(np.arange(n) // self.visits, rng)
 
     def _visits(self, patient: Array, rng: np.random.Generator) -> Table:
-        diagnosis = rng.integers(2, size=patient[-1] + 1)
+        diagnosis = rng.integers(2, size=patient[-1] + 1).astype(np.intp)
         usual = rng.standard_normal((len(diagnosis), self.features))
         usual[:, 0] += self.signal * (2 * diagnosis - 1)
         X = usual[patient] + rng.normal(0, self.noise, (len(patient), self.features))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Seed, as_generator, whole_number
 from cvteach.datasets.simulation import numbered
@@ -19,7 +21,8 @@ class PureNoise:
         """`n` independent rows, labelled 0 or 1."""
         whole_number("n", n, 1)
         rng = as_generator(seed)
-        return numbered(rng.standard_normal((n, self.features)), rng.integers(2, size=n))
+        X = rng.standard_normal((n, self.features))
+        return numbered(X, rng.integers(2, size=n).astype(np.intp))
 
     def true_error(self, model: Model) -> float:
         """One half: whatever a model predicts, the coin disagrees half of the time."""

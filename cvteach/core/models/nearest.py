@@ -55,6 +55,10 @@ def _sweep(points: Floats, rows: Floats, k: int, lead: int) -> Indices:
     p, r = points - origin, rows.take(order, axis=0) - origin
     left = np.column_stack([p, np.vecdot(p, p), np.ones(len(p))])
     right = np.column_stack([-2 * r, np.ones(len(r)), np.vecdot(r, r)])
+    # Where rows lie far apart for their size, as in many columns, half the digits rule out enough.
+    size, steps = right[:, -1].mean(), np.diff(r[:BLOCK_POINTS], axis=0)
+    if 1e-20 < size < 10 * np.vdot(steps, steps) / BLOCK_POINTS < 1e20 and left[:, -2].max() < 1e20:
+        left, right = left.astype(np.float32), right.astype(np.float32)
     found = np.empty((len(points), k), np.intp)
     with progress(len(points), "rows") as advance:
         for start in range(0, len(points), BLOCK_POINTS):
@@ -102,8 +106,8 @@ def _limits(rough: Floats, left: Floats, k: int) -> Floats:
 
 def _slack(distances: Floats, left: Floats) -> Floats:
     """For each point, the most that rounding can have moved a rough distance of this size."""
-    rounding = 32 * left.shape[1] * np.finfo(float).eps
-    return np.asarray(rounding * (distances + left[:, -2]) + np.finfo(float).tiny)
+    rounding = 32 * left.shape[1] * np.finfo(left.dtype).eps
+    return np.asarray(rounding * (distances + left[:, -2]) + np.finfo(left.dtype).tiny)
 
 
 def _padded(values: Array, counts: Indices, filler: float) -> Array:

@@ -34,13 +34,15 @@ class Examples(NamedTuple):
 class _Level:
     """Nodes laid end to end. Most arrays have an entry for every place along that line."""
 
-    def __init__(self, rows: Indices, node_of_row: Indices, counts: Indices) -> None:
+    def __init__(self, rows: Indices, node_of_row: Indices, counts: Indices, span: int) -> None:
         self.rows, self.node_of_row = rows, node_of_row
         self.sizes = counts.sum(axis=1)
         self.ends = self.sizes.cumsum()
         self.starts = self.ends - self.sizes
         self.node = np.arange(len(counts)).repeat(self.sizes)
         self.place = np.arange(len(rows))
+        # Lifting each node above the one before restarts a sort, or a running maximum, at each.
+        self.lift = self.node * np.int64(span)
         self.left_size = self.place + 1.0 - self.starts[self.node]
         self.right_size = self.sizes[self.node] - self.left_size
         # Sorted by class, the places form runs of one class in one node, whatever the column.
@@ -66,8 +68,9 @@ class LevelSplitter:
         self.by_error = criterion == "error"
         self.y = examples.y.astype(np.min_scalar_type(examples.y.max()))  # small types sort fast
         self.values = np.ascontiguousarray(examples.X.T)
-        self.order = self.values.argsort(axis=1)
-        self.ranks = _scatter(np.arange(len(self.y)), self.order)
+        order = self.values.argsort(axis=1)
+        [self.ranks] = _scatter([np.arange(len(self.y), dtype=np.int32)], order)
+        self.sorted_y, self.sorted_values = self.y[order], np.sort(self.values, axis=1)
         self.categorical = np.flatnonzero(examples.categorical)
         self.numeric = np.flatnonzero(np.logical_not(examples.categorical))
 
@@ -79,7 +82,7 @@ class LevelSplitter:
         column = np.full(len(counts), -1)
         if sought.any():
             inside, counts = sought[node], counts[sought]
-            level = _Level(rows[inside], (sought.cumsum() - 1)[node[inside]], counts)
+            level = _Level(rows[inside], (sought.cumsum() - 1)[node[inside]], counts, len(self.y))
             columns, best = self._best(level)
             gain = (best.correct - counts.max(axis=1)) / level.sizes
             reduction[sought] = np.where(best.purity, gain, np.nan)
@@ -104,34 +107,35 @@ class LevelSplitter:
 
     def _score_numeric(self, level: _Level, columns: Array, scores: _Scores) -> None:
         """Score a threshold after every place, and keep the best in each node."""
-        rows, values = self._sorted(level, columns)
-        by_class = self.y.take(rows).argsort(axis=1, kind="stable")
+        places = self._sorted(level, columns)
+        values = self.sorted_values.take(places)
+        by_class = self.sorted_y.take(places).argsort(axis=1, kind="stable")
         # How many rows of this place's class its node has up to here, and from here on.
-        so_far, to_come = _scatter(level.so_far, by_class), _scatter(level.to_come, by_class)
+        so_far, to_come = _scatter([level.so_far, level.to_come], by_class)
         correct, purity = _threshold_scores(level, so_far, to_come)
 
-        allowed = np.zeros(rows.shape, dtype=bool)
-        allowed[:, :-1] = (values[:, :-1] < values[:, 1:]) & (level.right_size[:-1] > 0)
+        allowed = np.zeros(places.shape, dtype=bool)
+        np.less(values[:, :-1], values[:, 1:], out=allowed[:, :-1])
+        allowed[:, level.ends - 1] = False
         correct *= allowed
         if self.by_error:
             allowed &= _is_highest(correct, level)
         purity *= allowed
-        last = len(level.place) - 1
-        places = np.where(_is_highest(purity, level), level.place, last)
-        first = np.minimum.reduceat(places, level.starts, axis=1)
-        each = np.arange(len(columns))[:, None]
-        scores.correct[columns], scores.purity[columns] = correct[each, first], purity[each, first]
-        scores.below[columns], scores.above[columns] = values[each, first], values[each, first + 1]
+        # Each column and node has a highest place; `searchsorted` finds the first of them.
+        highest = np.flatnonzero(_is_highest(purity, level))
+        starts = np.arange(0, places.size, len(level.place))[:, None] + level.starts
+        first = highest[highest.searchsorted(starts)]
+        scores.correct[columns], scores.purity[columns] = correct.take(first), purity.take(first)
+        scores.below[columns], scores.above[columns] = values.take(first), values.take(first + 1)
 
-    def _sorted(self, level: _Level, columns: Array) -> tuple[Array, Array]:
-        """For each column, the rows and their values, sorted within each node."""
+    def _sorted(self, level: _Level, columns: Array) -> Indices:
+        """For each column, where its rows stand in the sorted table, in order within each node."""
         n = len(self.y)
         in_table = columns[:, None] * n
-        keys = self.ranks.take(in_table + level.rows) + level.node_of_row * n
-        keys = keys.astype(np.min_scalar_type(max(n * len(level.sizes), 2**16)))
+        kind = np.int32 if n * len(level.sizes) < 2**31 else np.int64  # small types sort fast
+        keys = self.ranks.take(in_table + level.rows) + level.node_of_row.astype(kind) * n
         keys.sort(axis=1)
-        rows = self.order.take(keys - level.node * n + in_table)
-        return rows, self.values.take(rows + in_table)
+        return np.asarray(keys - level.lift + in_table, dtype=np.intp)
 
     def _score_categorical(self, level: _Level, column: int, scores: _Scores) -> None:
         """Score the one split that has a child for each category."""
@@ -151,19 +155,21 @@ class LevelSplitter:
 
 def _threshold_scores(level: _Level, so_far: Array, to_come: Array) -> tuple[Array, Array]:
     """`correct` and `purity` for a threshold just after each place."""
-    # Lifting each node above the one before restarts a running maximum at every node.
-    lift = level.node * len(level.place)
-    correct = np.maximum.accumulate(so_far + lift, axis=1)
-    correct[:, :-1] += np.maximum.accumulate((to_come - lift)[:, ::-1], axis=1)[:, -2::-1]
+    correct = np.maximum.accumulate(so_far + level.lift, axis=1)
+    correct[:, :-1] += np.maximum.accumulate((to_come - level.lift)[:, ::-1], axis=1)[:, -2::-1]
 
     # A count that rises to c adds 2c - 1 to the sum of squares. At the end of each node both
     # running sums have reached the same total in every column.
-    left, right = (2 * so_far - 1).cumsum(axis=1), (2 * to_come - 1).cumsum(axis=1)
+    left, right = (counts.cumsum(axis=1, dtype=np.int64) for counts in (so_far, to_come))
     totals = np.concatenate([[0], left[0, level.ends - 1]])
-    left -= totals[level.node]
-    right = totals[level.node + 1] - right
-    left_size, right_size = level.left_size, np.maximum(level.right_size, 1)
-    return correct, (left * right_size + right * left_size) / (left_size * right_size)
+    left = left - (totals[level.node] + level.left_size / 2)  # each is half its sum of squares
+    right = (totals[level.node + 1] - level.right_size / 2) - right
+    right_size = np.maximum(level.right_size, 1)
+    left *= right_size
+    right *= level.left_size
+    left += right
+    left /= level.left_size * right_size / 2
+    return correct, left
 
 
 def _class_sums(group: Array, y: Array) -> tuple[Array, Array]:
@@ -171,7 +177,9 @@ def _class_sums(group: Array, y: Array) -> tuple[Array, Array]:
     classes = int(y.max()) + 1
     cells, counts = np.unique(group * classes + y, return_counts=True)
     starts = cells.searchsorted(np.arange(group.max() + 1) * classes)
-    return np.maximum.reduceat(counts, starts), np.add.reduceat(counts**2, starts)
+    return np.maximum.reduceat(counts, starts), np.add.reduceat(
+        counts.astype(np.int64) ** 2, starts
+    )
 
 
 def _is_highest(scores: Array, level: _Level) -> Array:
@@ -180,8 +188,10 @@ def _is_highest(scores: Array, level: _Level) -> Array:
     return np.asarray(scores == highest.repeat(level.sizes, axis=1))
 
 
-def _scatter(values: Array, order: Array) -> Array:
-    """Undo a sort: in each line of the result, `values[i]` stands at `order[i]`."""
-    result = np.empty(order.shape, dtype=np.intp)
-    result.ravel()[order + order.shape[1] * np.arange(len(order))[:, None]] = values
-    return result
+def _scatter(sequences: list[Array], order: Array) -> list[Array]:
+    """Undo a sort: in each line of a result, `sequence[i]` stands at `order[i]`."""
+    cells = order + order.shape[1] * np.arange(len(order))[:, None]
+    results = [np.empty(order.shape, sequence.dtype) for sequence in sequences]
+    for result, sequence in zip(results, sequences, strict=True):
+        result.ravel()[cells] = sequence
+    return results

@@ -3,8 +3,7 @@
 import inspect
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -86,7 +85,7 @@ def standard_error(values: Floats, repeats: float = 1) -> float:
     Repeats on the same rows bring no new data, so they do not count. One value gives NaN: unknown.
     """
     count = len(values)
-    deviations = values - values.sum() / count
+    deviations = values - float(np.add.reduce(values)) / count
     spread = math.sqrt(np.vdot(deviations, deviations))
     if math.isinf(spread):  # the errors of a wild model can be too large to square
         spread = math.hypot(*deviations)
@@ -103,21 +102,18 @@ class CVResult:
     splits: Sequence[Split]
     y: Array
     loss: Loss
+    error: float = field(init=False)  # the mean over folds of the loss on the validation rows
+    train_error: float = field(init=False)  # the same on the rows fitted on, which flatters
 
-    @cached_property
-    def error(self) -> float:
-        """The mean over folds of each fold's mean loss on its validation rows."""
-        return float(self.fold_errors.sum()) / len(self.fold_errors)
-
-    @cached_property
-    def train_error(self) -> float:
-        """The same on the rows that each model was fitted on, which flatters it."""
-        return float(self.fold_train_errors.sum()) / len(self.fold_errors)
+    def __post_init__(self) -> None:
+        folds = len(self.fold_errors)
+        vars(self)["error"] = float(np.add.reduce(self.fold_errors)) / folds
+        vars(self)["train_error"] = float(np.add.reduce(self.fold_train_errors)) / folds
 
     @property
     def standard_error(self) -> float:
         """From the spread between folds; with a single split, between its validation rows."""
-        if len(self.splits) == 1:
+        if len(self.fold_errors) == 1:
             return standard_error(self.row_losses)
         return standard_error(self.fold_errors, times_validated(self.splits))
 

@@ -73,6 +73,13 @@ def test_nearest_finds_the_rows_that_sorting_finds(name, seed):
         np.testing.assert_array_equal(nearest(points, rows, k), expected[:, :k])
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+def test_nearest_tells_apart_rows_that_single_precision_cannot(scale):
+    rng = np.random.default_rng(0)
+    X = scale * (rng.integers(2, size=(300, 30)) + 1e-9 * rng.normal(size=(300, 30)))
+    np.testing.assert_array_equal(nearest(X, X, 9), nearest_by_sorting(X, X, 9))
+
+
 def test_work_cut_into_small_batches_gives_the_same_answers(monkeypatch):
     X, y = table("several columns")
     arguments = cv.Ridge, "alpha", [0.1, 1, 10, 100, 1000], X, y, cv.kfold(N, 5)

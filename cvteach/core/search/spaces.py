@@ -157,10 +157,10 @@ def identity(value: Any) -> Hashable:
     """A key that equal settings share. 1, 1.0 and True differ, as they do to scikit-learn."""
     if type(value) in (int, float, str):
         return type(value).__name__, value
+    if isinstance(value, dict):
+        return frozenset(zip(value, map(identity, value.values()), strict=True))
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    if isinstance(value, dict):
-        return frozenset((name, identity(item)) for name, item in value.items())
     if isinstance(value, list | tuple):
         return tuple(map(identity, value))
     return type(value).__name__, value if isinstance(value, Hashable) else id(value)

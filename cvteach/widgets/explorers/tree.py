@@ -92,7 +92,7 @@ class _Forest:
             models = [with_params(tree, {"max_depth": depth}) for depth in DEPTHS]
             train, validation = self.data.errors(models, self.splits).mean(axis=1)
             return train, validation, None
-        (rules, cost), (folds, whole) = tree.setting_, self.kept
+        (rules, cost), (folds, whole) = tree.checked_setting(), self.kept
         settings = [Setting(replace(rules, max_depth=depth), cost) for depth in DEPTHS]
         train, validation = np.mean([fold.errors(settings) for fold in folds], axis=0)
         return train, validation, None if whole is None else whole.errors(settings)[1]
@@ -153,6 +153,10 @@ def tree(
     def study(name: str, sample: int) -> _Forest:
         return _Forest("", own, sample, criterion="gini") if own else _example(name, sample)
 
+    @lru_cache(maxsize=1)
+    def curves(name: str, sample: int, **rules: Any) -> tuple[Floats, Floats, Floats | None]:
+        return study(name, sample).errors(Tree(**rules))
+
     def scene(
         max_depth: int,
         min_node_size: int,
@@ -164,16 +168,22 @@ def tree(
         data: str = "",
     ) -> Scene:
         now = study(data, sample)
-        cut = now.full.cut(
-            max_depth=max_depth,
-            min_node_size=min_node_size,
-            min_error_reduction=min_error_reduction if error_rule else None,
-            leaf_cost=leaf_cost or None,
-        )
+        rules = {
+            "min_node_size": min_node_size,
+            "min_error_reduction": min_error_reduction if error_rule else None,
+            "leaf_cost": leaf_cost or None,
+        }
+        cut = now.full.cut(max_depth=max_depth, **rules)
         theirs, growing = yours.grow(cut, lambda: now.practice)
         drawn, deeper = (theirs.tree, theirs.deeper) if theirs else (cut, now.full)
         table = now.data.X, now.data.y, now.splits
-        growth = Growth(cut, DEPTHS, *now.errors(cut), *table, drawn if theirs else None)
+        growth = Growth(
+            cut,
+            DEPTHS,
+            *curves(data, sample, criterion=now.criterion, **rules),
+            *table,
+            drawn if theirs else None,
+        )
         shown = page(drawn, branch)
         agreed, answers = yours.at_nodes(drawn, deeper, shown)
         answers |= {

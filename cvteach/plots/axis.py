@@ -1,7 +1,7 @@
 """An axis: its range, its ticks, and where on it a value falls."""
 
 from dataclasses import dataclass
-from math import exp
+from math import exp, log
 from typing import Self
 
 import numpy as np
@@ -74,7 +74,7 @@ class Axis:
         """Where the values fall, with 0 at the low end and 1 at the high end."""
         numbers, low, high = np.asarray(values, dtype=float), self.low, self.high
         if self.log:
-            numbers, (low, high) = np.log(np.maximum(numbers, _TINY)), np.log([low, high])
+            numbers, low, high = np.log(np.maximum(numbers, _TINY)), log(low), log(high)
         share: NDArray[np.float64] = (numbers - low) / (high - low)
         return np.minimum(np.maximum(share, -_FAR), _FAR)
 

@@ -33,6 +33,7 @@ _SHAPES = np.array(
 )
 _STRONG = to_rgba_array(_COLOURS)
 _PALE_AND_STRONG = (255 * np.stack([1 - 0.4 * (1 - _STRONG), _STRONG])).astype(np.uint8)
+_CELLS = _PALE_AND_STRONG[:, _SHAPES.T * np.arange(len(_SHAPES))]  # strength × height × role
 
 
 def draw_lanes(panel: Panel, n: int, splits: Splits, current: int | None = None) -> list[int]:
@@ -46,12 +47,14 @@ def draw_lanes(panel: Panel, n: int, splits: Splits, current: int | None = None)
             rows = np.asarray(part, dtype=np.intp).ravel()
             of_rows[rows[(rows >= 0) & (rows < n)]] += role
     roles[roles > _TESTED] = _BOTH
-    shown = roles[:, None, _spread(n, _MOST_COLUMNS)]
-    cells = shown * _SHAPES[shown, np.arange(_SHAPES.shape[1])[:, None]]
+    shown = roles[:, _spread(n, _MOST_COLUMNS)]
     if 7 * n <= _MOST_COLUMNS:  # room for a gap between neighbours
-        cells = np.kron(cells, [0, 1, 1, 1, 1, 1, 1, 1])
+        shown = np.kron(shown, [0, 1, 1, 1, 1, 1, 1, 1])
     is_strong = np.array([current in (None, lane) for lane in range(len(splits))], np.intp)
-    panel.cells(np.concatenate(_PALE_AND_STRONG[is_strong[:, None, None], cells])[::-1])
+    cells = [
+        _CELLS[strong].take(lane, axis=1) for strong, lane in zip(is_strong, shown, strict=True)
+    ]
+    panel.cells(np.concatenate(cells)[::-1])
     for lane in np.flatnonzero(is_strong):
         if len(held := np.flatnonzero(roles[lane] == _VALIDATED)) < n / 50:  # or they would be lost
             panel.dots(held, lane, VALIDATION, size=7)

@@ -85,7 +85,8 @@ class SelectBest(Estimator):
             explained = ((as_numbers(y) - y.mean()) @ centred) ** 2
         lengths = column_lengths(centred)
         self.scores_ = explained / np.where(varies(matrix, lengths), lengths**2, np.inf)
-        self.columns_ = np.sort(np.argsort(-self.scores_, kind="stable")[: self.k])
+        good = np.flatnonzero(~(self.scores_ < np.partition(self.scores_, -self.k)[-self.k]))
+        self.columns_ = np.sort(good[np.argsort(-self.scores_[good], kind="stable")[: self.k]])
         self.layout_ = Layout.of(X)
         return self
 

@@ -132,6 +132,8 @@ def test_without_landlock_student_code_runs_as_a_user_who_is_shut_out(archive, r
 import os
 os.listdir({str(root / "source" / "library")!r})
 folds = 7 if os.getuid() else 0
+references = {str(root / "source" / "library" / "cvteach" / "reference")!r}
+folds *= os.path.isdir(references) and not os.access(references, os.R_OK)
 for name, mode in [("source/assignment.json", "r"), ("results/results.json", "w"), ("a", "w")]:
     try:
         open({str(root)!r} + "/" + name, mode)

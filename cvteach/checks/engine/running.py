@@ -148,11 +148,6 @@ def _arguments(code: CodeType) -> int:
     return len(named) + sum(name is not None for name in starred)
 
 
-def _parameter_count(code: CodeType) -> int:
-    named, starred, keywords = inspect.getargs(code)
-    return len(named) + bool(starred) + bool(keywords)
-
-
 def _describe_crash(error: BaseException, allowance: Allowance) -> str:
     own = _own_lines(error)
     if isinstance(error, Stopped):

@@ -8,8 +8,10 @@ from cvteach.course.common.assignment import Part
 ID_CELL = "student"
 ID_LINE = 'STUDENT = ""'
 
-_VARIED_CHECK = re.compile(r"""cv\.check\(\s*["'](\w+)["'].*variant=\(\s*["'](.+?)["'], *STUDENT""")
-_TYPED = re.compile(r"""(?m)^STUDENT\s*=\s*\(?\s*(?:"([^"\n]*)"|'([^'\n]*)'|(\d+))""")
+_VARIED_CHECK = re.compile(
+    r"""check\(\s*["'](\w+)["'][^()]*variant=\(\s*["'](.+?)["'],\s*STUDENT"""
+)
+_TYPED = re.compile(r"""(?m)^STUDENT\s*=[\s(]*(?:"([^"\n]{,200})"|'([^'\n]{,200})'|(\d{1,200}))""")
 
 
 def asks_for_id(grade_id: str, source: str) -> bool:

@@ -10,10 +10,10 @@ from typing import Any
 from cvteach.course.collect import Submission, looks_like_notebook
 from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.results import Result, Status
-from cvteach.course.common.varied import typed_id
 from cvteach.course.grade.failures import run_past
 from cvteach.course.grade.plan import Plan, judges_files, plan
 from cvteach.course.grade.score import quoted_parts, score_notebook
+from cvteach.course.grade.tasks import with_task, with_task_id
 from cvteach.course.repair import Placed, Rebuilt, UngradableError, choose_notebooks, rebuild
 from cvteach.course.repair.elsewhere import work_elsewhere
 from cvteach.sandbox import Cell, CellResult, Job, JobResult, Limits, Runner, imported_modules
@@ -117,7 +117,8 @@ def _rebuilt(
     runnable |= {f"{each.name}.ipynb": submission.files[n] for each, n in choice.names.items()}
     planned = plan(assignment.masters)
     cells = [cell for notebook in notebooks for cell in _cells(notebook, planned)]
-    given = {"STUDENT": typed_id(cell.source for cell in cells) or result.student}
+    result = with_task_id(result, notebooks)
+    given = {"STUDENT": result.task_id}
     job = Job(result.student, cells, _fit_for_disk(runnable | files), planned.checks, given)
     return Assessment(result, notebooks, _fit_for_disk(files)), job
 
@@ -161,14 +162,14 @@ def _cells(notebook: Rebuilt, planned: Plan) -> Iterator[Cell]:
 def _scored(assignment: Assignment, assessment: Assessment, outcome: JobResult) -> Assessment:
     if outcome.fault:
         return Assessment(_ungraded(assessment.result, "grader fault", outcome.fault))
-    results = iter(outcome.cells)
+    results, task_id = iter(outcome.cells), assessment.result.task_id
     for notebook in assessment.notebooks:
         ran = {cell: next(results) for cell in notebook.to_run}
         assessment.ran |= ran
         scored = score_notebook(notebook, ran)
         questions = [
             replace(each, title=_about(assignment, notebook, each.title))
-            for each in scored.questions
+            for each in (with_task(q, notebook.master, task_id) for q in scored.questions)
         ]
         flags = [_about(assignment, notebook, flag) for flag in scored.flags]
         repairs = [_about(assignment, notebook, text) for text in run_past(ran)]

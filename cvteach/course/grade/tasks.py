@@ -22,8 +22,8 @@ def with_task_id(result: Result, notebooks: Sequence[Rebuilt]) -> Result:
 
 def with_task(question: MarkedQuestion, master: Master, task_id: str) -> MarkedQuestion:
     """The question with the words of the student's own task, if it varies."""
-    test = next(part for part in master.parts if part.grade_id == question.id)
-    if not (varied := varied_check(test)):
+    tests = (part for part in master.parts if part.grade_id == question.id)
+    if not task_id or not (varied := varied_check(next(tests))):
         return question
     from cvteach.checks.engine import catalogue, variants  # Slow, and seldom needed.
 

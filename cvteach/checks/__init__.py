@@ -6,6 +6,7 @@ from cvteach.checks.engine.handout import summary, task
 from cvteach.checks.engine.help import hint, solution
 from cvteach.checks.engine.judging import assess
 from cvteach.checks.engine.progress_file import progress
+from cvteach.checks.engine.recorded import recorded, recorded_rng
 from cvteach.checks.engine.showing import NotYet, check, working
 from cvteach.checks.engine.verdict import Verdict
 
@@ -21,6 +22,8 @@ __all__ = [
     "compare",
     "hint",
     "progress",
+    "recorded",
+    "recorded_rng",
     "solution",
     "summary",
     "task",

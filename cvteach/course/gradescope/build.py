@@ -98,11 +98,12 @@ def _requirements(assignment: Assignment) -> list[str]:
 def _imported(assignment: Assignment) -> list[str]:
     """The installed distributions that the notebooks and their Python files import."""
     parts = (part for master in assignment.masters for part in master.parts)
-    scripts = [path for name, path in assignment.files.items() if name.endswith(".py")]
+    files = {**assignment.files, **assignment.private}
+    scripts = [path for name, path in files.items() if name.endswith(".py")]
     sources = [part.solution for part in parts if part.kind == "code"]
     sources += [path.read_text("utf-8", "replace") for path in scripts]
     modules = {module.partition(".")[0] for module in imported_modules(sources)}
-    modules -= {name.partition("/")[0].removesuffix(".py") for name in assignment.files}
+    modules -= {name.partition("/")[0].removesuffix(".py") for name in files}
     providers = metadata.packages_distributions()
     return [name for module in modules for name in providers.get(module, [])]
 

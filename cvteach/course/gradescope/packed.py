@@ -10,7 +10,7 @@ from cvteach.sandbox.names import names_in
 
 FORMAT = 1
 _DESCRIPTION = "assignment.json"
-_FILES = "files"
+_FILES, _PRIVATE = "files", "private"
 
 
 def pack(assignment: Assignment, limits: Limits) -> dict[str, bytes]:
@@ -25,10 +25,12 @@ def pack(assignment: Assignment, limits: Limits) -> dict[str, bytes]:
         "digest": assignment.digest,
         "masters": [asdict(master) for master in masters],
         "files": list(assignment.files),
+        "private": list(assignment.private),
         "editable": assignment.editable,
         "limits": asdict(limits),
     }
     files = {f"{_FILES}/{name}": path.read_bytes() for name, path in assignment.files.items()}
+    files |= {f"{_PRIVATE}/{name}": path.read_bytes() for name, path in assignment.private.items()}
     return {_DESCRIPTION: json.dumps(description, default=sorted).encode(), **files}
 
 
@@ -41,6 +43,7 @@ def unpack(folder: Path) -> tuple[Assignment, Limits]:
         files={name: folder / _FILES / name for name in found["files"]},
         editable=frozenset(found["editable"]),
         digest=found["digest"],
+        private={name: folder / _PRIVATE / name for name in found["private"]},
     )
     return assignment, Limits(**found["limits"])
 

@@ -10,6 +10,7 @@ from cvteach.course.common.assignment import Assignment, Master
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import digest_of, write_atomically
 from cvteach.course.common.layout import CONFIG_FILE, Course
+from cvteach.course.release.private import private_files, write_visible_checks
 from cvteach.course.release.withhold import Withheld, withhold
 
 FORMAT = 3
@@ -27,6 +28,13 @@ class Prepared:
 
 
 def prepare(course: Course, lesson: str) -> Prepared:
+    """What a lesson's folder gives, once it has the modules that stand in for private ones."""
+    prepared = _prepared(course, lesson)
+    has_changed = write_visible_checks(course, lesson, prepared.masters)
+    return _prepared(course, lesson) if has_changed else prepared
+
+
+def _prepared(course: Course, lesson: str) -> Prepared:
     """Importing nbgrader takes as long as grading thirty students, so what it made is kept."""
     folder, cache = course.source(lesson), course.state / f"{lesson}.json"
     files = course.files(folder)
@@ -58,10 +66,12 @@ def load_assignment(course: Course, lesson: str) -> Assignment:
         for master in prepared.masters
     )
     cells = [(m.name, p.solution, p.released, p.nbgrader) for m in masters for p in m.parts]
+    private = private_files(course, masters)
+    everything = supporting | {f"/{name}": path for name, path in private.items()}
     digest = digest_of(
-        supporting, json.dumps(cells, sort_keys=True), sorted(editable), _DIGEST_SCHEME
+        everything, json.dumps(cells, sort_keys=True), sorted(editable), _DIGEST_SCHEME
     )
-    return Assignment(lesson, masters, supporting, frozenset(editable), digest)
+    return Assignment(lesson, masters, supporting, frozenset(editable), digest, private)
 
 
 def _against_handout(master: Master, handout: Path) -> Master:

@@ -10,6 +10,7 @@ from typing import Any
 import cvteach
 from cvteach import checks
 from cvteach.checks.engine.exercise import Answer
+from cvteach.checks.engine.recorded import RecordedExercise
 from cvteach.checks.engine.running import attempt
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.watchdog import CPU_SECONDS, Stopped, watching
@@ -80,14 +81,22 @@ class StandIns:
         if not isinstance(name, checks.Exercise):
             self._ask("check", name, _offered(answer), options)
         elif self._is_testing:
-            _check(name, answer, **options)
+            _check(self._own(name), answer, **options)
 
     def assess(self, name: Any, answer: object, **options: Any) -> checks.Verdict:
         """Outside a test, a built-in exercise gets no verdict."""
         if isinstance(name, checks.Exercise):
-            return _assess(name, answer, **options)
+            return _assess(self._own(name), answer, **options)
         fields = self._ask("assess", name, _offered(answer), options)
         return checks.Verdict(*fields or ("unattempted", f"{name}: only a test can judge this."))
+
+    def _own(self, exercise: checks.Exercise) -> checks.Exercise:
+        if self._is_testing and isinstance(exercise, RecordedExercise):
+            raise Withheld(
+                f"{exercise.name} is private, so a test must judge it in a statement of its own, "
+                "as in cv.check(EXERCISE, function), and have no magic."
+            )
+        return exercise
 
     def _ask(self, *request: Any) -> Any:
         if not (self._is_testing and self.line):

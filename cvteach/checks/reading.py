@@ -18,6 +18,11 @@ MASK_FOR_INDICES = Mistake(
     "Returned a mask in place of row numbers",
     "Return the numbers of the rows. Which numpy function turns a mask into those?",
 )
+WHERE_TUPLE = Mistake(
+    "where-gives-a-tuple",
+    "Returned row numbers inside a tuple",
+    "`np.where(mask)` gives a tuple, with an array for each axis. Take the array out.",
+)
 
 
 def misshapen(value: Any, wanted: str) -> Wrong:
@@ -87,6 +92,8 @@ def numbers(value: Any) -> NDArray[np.float64]:
 def indices(value: Any) -> NDArray[np.intp]:
     """A flat sequence of row numbers."""
     wanted = "a flat list or array of row numbers"
+    if isinstance(value, tuple) and len(value) == 1 and np.ndim(value[0]) == 1:
+        raise Wrong(f"one part is {show(value)}, an array inside a tuple.", WHERE_TUPLE)
     array = _array(value if isinstance(value, np.ndarray) else items(value, wanted), wanted)
     _require_flat(array, value, wanted)
     if array.size and array.dtype.kind == "b":

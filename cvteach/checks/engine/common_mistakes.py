@@ -32,7 +32,8 @@ NOT_A_NUMBER = Mistake(
 CHANGED_ARGUMENTS = Mistake(
     "changed-arguments",
     "Changed the caller's data",
-    "The caller still needs it. `-=`, `shuffle`, `sort` and `pop` work in place: use a copy.",
+    "The caller still needs it. Setting an item, `-=`, `shuffle`, `sort` and `pop` all work in "
+    "place: use a copy.",
 )
 STATE_KEPT = Mistake(
     "state-kept",

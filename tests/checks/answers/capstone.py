@@ -197,3 +197,8 @@ def best_of_seeds(candidates, X, y, development, test, commit, *, split):
 
 for split in (lambda seed: [cv.holdout(400, seed=seed)], lambda seed: cv.kfold(400, 2, seed=seed)):
     wrong("choose_and_commit", "best-fold-only")(partial(best_of_seeds, split=split))
+
+
+@wrong("choose_and_commit", "candidate-skipped")
+def only_the_majority_class(candidates, X, y, development, test, commit):
+    return finish(cv.Majority(), 0.28, X, y, development, test, commit)

@@ -351,3 +351,13 @@ def filling_only_columns_with_training_gaps(X, train, validation):
     filled = np.where(gaps, np.nanmean(X[train], axis=0), X)
     scaled = (filled - filled[train].mean(axis=0)) / filled[train].std(axis=0)
     return scaled[train], scaled[validation]
+
+
+wrong("pipeline_error", "prepared-outside-the-step")(
+    lambda make_step, make_model, X, y, splits: piped(
+        make_step, make_model, X - X.mean(), y, splits
+    )
+)
+wrong("group_split", "where-gives-a-tuple")(
+    lambda groups, k, rng: [(np.where(groups != g), np.where(groups == g)) for g in groups[:k]]
+)

@@ -450,3 +450,17 @@ def column_for_depth(X, y, *rest):
         return {"label": max(set(y), key=list(y).count)}
 
     return grow(X, y)
+
+
+@right("grow_tree")
+def asking_with_lists(X, y, depth, size, gain, best_split, should_stop):
+    def grow(X, y, level):
+        if len(set(y)) > 1 and (split := best_split(X.tolist(), y.tolist())):
+            left = X[:, split[0]] <= split[1]
+            saved = cv.core.tree.error_reduction([y[left], y[~left]])
+            if not should_stop(level, len(y), saved, depth, size, gain):
+                a, b = (grow(X[side], y[side], level + 1) for side in (left, ~left))
+                return {"column": split[0], "threshold": split[1], "left": a, "right": b}
+        return {"label": max(set(y), key=list(y).count)}
+
+    return grow(X, y, 0)

@@ -225,7 +225,7 @@ def _break_even_cases(rng: Generator) -> Iterator[Inputs]:
             "simple_errors": 5.0 + slope,
             "flexible_errors": flexible + slope,
         }
-    for sizes, gaps in (([25], [-1]), ([25], [1]), ([3, 7, 90], [1e-9, -1e-9, -1e-9])):
+    for sizes, gaps in (([25], [-1]), ([25], [1]), ([3, 7, 90], [1e-5, -1e-5, -1e-5])):
         simple = np.full(len(sizes), 0.25)
         yield {"sizes": np.array(sizes), "simple_errors": simple, "flexible_errors": simple + gaps}
 
@@ -280,6 +280,7 @@ _WRONG_SIZES: list[tuple[Mistake, Answer]] = [
     (NEVER_AHEAD, lambda n, s, f: reference.break_even_size(n, s, f) or n[-1]),
     (NEVER_AHEAD, lambda n, s, f: reference.break_even_size(n, s, f) or 0),
     (NEVER_AHEAD, lambda n, s, f: reference.break_even_size(n, s, f) or -1),
+    (END_SKIPPED, lambda n, s, f: None if all(f < s) else reference.break_even_size(n, s, f)),
     (ALWAYS_NONE, lambda n, s, f: None),
 ]
 

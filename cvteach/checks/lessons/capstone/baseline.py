@@ -53,6 +53,7 @@ _WRONG: list[tuple[Mistake, Answer]] = [
     (ACCURACY_FOR_ERROR, lambda a, b: 1 - majority_error(a, b)),
     (COUNTED, lambda a, b: majority_error(a, b) * len(b)),
     (WRONG_DIVISOR, lambda a, b: majority_error(a, b) * len(b) / len(a)),
+    (SCORED_TRAINING_ROWS, lambda a, b: 1 - np.sum(a == _ranked(a)[-1]) / len(b)),
     (_OTHER_CLASS, lambda a, b: np.mean(b != _ranked(a)[0])),
     (_OTHER_CLASS, lambda a, b: np.mean(b != max(a))),
     (_OTHER_CLASS, lambda a, b: np.mean(b != min(a))),

@@ -124,16 +124,16 @@ def judge_method(call: Call) -> None:
                 f"seen. You chose it, and estimated its error as {show(commitment.estimate)}."
             )
             raise Wrong(problem, mistake)
+    _require_blind_commitment(call)
     _require_full_estimate(call)
     _require_more_than_the_kindest_split(call, len(watch.fitted[best]))
-    _require_blind_commitment(call)
 
 
 def _why_not_chosen(call: Call, watch: Watch) -> Mistake | None:
     chosen = [_trial(call, _contest(name, honest_memory=True)).name for name in NAMES]
     if chosen == list(NAMES):
         return _CHOSE_FROM_MEMORY
-    if all(_unseen_rates(name)[pick] == 1 for name, pick in zip(NAMES, chosen, strict=True)):
+    if all(_unseen_rates(name).get(pick) == 1 for name, pick in zip(NAMES, chosen, strict=True)):
         return common.MAXIMISED
     if len(watch.validated) < len(NAMES):
         return CANDIDATE_SKIPPED

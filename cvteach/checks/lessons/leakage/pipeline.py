@@ -47,6 +47,11 @@ PREPARED_TWICE = Mistake(
     "If `X` is overwritten, the next fold inherits what this fold's step learned from rows that "
     "are then held out. Give prepared rows a name of their own, and transform them once.",
 )
+PREPARED_BY_HAND = Mistake(
+    "prepared-outside-the-step",
+    "Changed the rows before the step saw them",
+    "Preparing is the step's job, inside the fold. Give it rows of `X` as they are.",
+)
 SHAPE_ASSUMED = Mistake(
     "step-assumed-to-keep-columns",
     "Assumed that a step keeps every column",
@@ -163,6 +168,8 @@ class _TracedShift(Shift):
     def _require_raw(self, X: ArrayLike, method: str) -> None:
         if self._trail.steps_behind(X) - {None}:
             raise Misuse(f"a step's {method} got rows that had been transformed.", PREPARED_TWICE)
+        if np.ndim(X) == 2 and UNKNOWN_ROW in self._trail.identify(X):
+            raise Misuse(f"a step's {method} got rows that are not in `X`.", PREPARED_BY_HAND)
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:

@@ -61,6 +61,8 @@ def _design_cases(rng: Generator) -> Iterator[Inputs]:
     for n, columns in ((7, 3), (int(rng.integers(15, 30)), 4)):
         x = np.linspace(-2, 2, n) + rng.uniform(-0.2, 0.2, n)
         yield {"design": np.vander(rng.permutation(x), columns, increasing=True)}
+    yield {"design": np.array([[1, 0], [1, 2], [1, 3], [1, 7]])}  # integers
+    yield {"design": np.array([[1, 0], [1, 0.002], [1, 0.005]])}  # small, as in other units
 
 
 def _hat(design: Values) -> Values:
@@ -152,6 +154,7 @@ def _shortcut_cases(rng: Generator) -> Iterator[Inputs]:
         hat = _hat(np.vander(np.arange(n) / n + rng.uniform(0, 0.5 / n, n), 3))
         y = rng.normal(0, 5, n)
         yield case(y, hat @ y, np.diag(hat))
+    yield case([3, 5, 10], [4, 2, 9.5], [0, 0.25, 1 - 2**-10])
 
 
 def _corrected(loss: Loss) -> Answer:

@@ -76,6 +76,7 @@ def _probes() -> list[Inputs]:
 def _cases(rng: Generator) -> Iterator[Inputs]:
     for errors in ([0.5, 0.25, 0.75, 0.375], [2, 7, 4], [6, 8, 3], [0.4, 0, 0.2], [0.5], [3, 2, 2]):
         yield _case(errors)
+    yield _case([7e-7, 3e-7, 5e-7])
     yield _case(rng.uniform(HUGE, 2 * HUGE, 8).tolist())
 
 

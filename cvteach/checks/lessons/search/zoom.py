@@ -161,6 +161,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     for lowest, points, rounds in [(2.7, 5, 1), (2.7, 5, 2), (9, 5, 3), (-1, 5, 2), (2.7, 4, 3)]:
         yield _case(dip(lowest), line, points, rounds)
     yield _case(dip(3), line, 5, 1)  # a tie, with no later round to depend on who wins it
+    yield _case(Surface(["alpha"], lambda alpha: 1e-7 * abs(alpha - 2)), line, 5, 1)  # 0, and tiny
     # The second round finds nothing better, and the third finds its best at its own edge.
     knots, heights = [0, 3, 6, 9, 12, 27], [5, 1, 6, 2, 7, 9]
     hidden_dip = Surface(["alpha"], lambda alpha: np.interp(alpha, knots, heights))

@@ -169,7 +169,7 @@ def _judge(call: Call) -> None:
     def logged(X: Table, y: Labels) -> Question | None:
         if len(X) != len(y):
             raise Misuse(f"best_split got {len(X)} rows of X and {len(y)} of y.", MISMATCHED_Y)
-        questions.append(best_split(X, y))
+        questions.append(best_split(np.asarray(X), np.asarray(y)))
         return questions[-1]
 
     try:

@@ -56,6 +56,8 @@ def _curve_cases(rng: Generator) -> Iterator[Inputs]:
     yield case(10, [3, 0, 2, 1], [7, 1, 4, 9], [5, 0, 8])
     yield case(8, [2], *core.holdout(8, seed=rng))
     yield case(30, [0, 1, 2, 3, 5], *core.train_validation_test(30, seed=rng)[:2])
+    whole = case(7, [1, 2], [0, 2, 3, 6], [1, 4, 5])
+    yield {**whole, "y": whole["y"].astype(int)}
 
 
 def _judge_curve(call: Call) -> None:
@@ -158,7 +160,7 @@ def _choice_cases(rng: Generator) -> Iterator[Inputs]:
     yield case([4], [1], [2])
     yield case([1, 2, 3], [1, 0, 0], [2, 0, 1])
     yield case([0, 1, 2], [3, 2, 1], [4, 6, 5])
-    for scale in (1e6, 1e-9):  # no made-up starting error or tolerance suits both
+    for scale in (1e6, 1e-5):  # no made-up starting error or tolerance suits both
         yield case([1, 2, 3], scale * np.array([3, 2, 1]), scale * np.array([6, 4, 5]))
     for size in np.sort(rng.integers(4, 12, 20)):
         train = np.sort(rng.integers(1, 60, size))[::-1] / 4

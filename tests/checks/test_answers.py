@@ -10,6 +10,7 @@ import cvteach as cv
 import cvteach.checks
 from cvteach.checks.engine.catalogue import all_exercises
 from tests.checks import answers
+from tests.checks.located import LOCATED
 
 
 def modules(package):
@@ -34,7 +35,8 @@ def known_mistakes():
     answers.SAMPLES,
     ids=lambda sample: f"{sample.exercise}-{sample.mistake or sample.function.__name__}",
 )
-def test_verdict(sample, seeds):
+def test_verdict(sample, seeds, monkeypatch):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # test_locating.py has the long search
     for seed in seeds:
         verdict = cv.assess(sample.exercise, sample.function, seed=seed)
         found = verdict.status == "passed", verdict.mistake
@@ -44,7 +46,7 @@ def test_verdict(sample, seeds):
 
 def test_every_named_mistake_is_earned_by_a_sample():
     named = {mistake.id for mistake in known_mistakes()}
-    assert named == {sample.mistake for sample in answers.SAMPLES} - {None}
+    assert named == {sample.mistake for sample in answers.SAMPLES + LOCATED} - {None}
     assert len(named) >= 60
 
 

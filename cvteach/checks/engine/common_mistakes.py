@@ -104,6 +104,11 @@ OFF_BY_ONE = Mistake("position-off-by-one", "Position is one out", "Positions co
 SWAPPED_RESULTS = Mistake(
     "swapped-results", "Returned the results in the wrong order", "Which of the two comes first?"
 )
+MISCOUNTED = Mistake(
+    "scaled-by-a-count",
+    "Divided by the wrong count, or not at all",
+    "But for that, your number is right. A mean divides once, by how many things were added.",
+)
 NEGATED = Mistake(
     "negated", "Flipped the sign", "The size is right. Which way round should the sign be?"
 )

@@ -1,9 +1,12 @@
 """Name a wrong answer after the known mistake that it behaves like on every input."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Sequence, Sized
+from itertools import permutations
+from typing import Any
 
-from cvteach.checks.engine.common_mistakes import near_misses
+from cvteach.checks.engine.common_mistakes import MISCOUNTED, near_misses
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
 from cvteach.checks.engine.running import Outcome, attempt
 from cvteach.checks.engine.subject import Subject
@@ -17,11 +20,8 @@ def recognise(
     """The first known mistake that gives the answer's result on `failing` and on all `cases`.
 
     One agreement can be chance. Where a mistake's own function crashes, it says nothing.
+    Failing that, a number may be the right one, or a known mistake's, with a count misplaced.
     """
-
-    def run(function: Answer, inputs: Inputs) -> Outcome:
-        return attempt(function, *copied(dict(inputs)).values(), seconds=exercise.seconds)
-
     known = list(exercise.mistakes)
     if exercise.reference:
         known += near_misses(exercise.reference)
@@ -35,9 +35,52 @@ def recognise(
         suspects = [
             (mistake, like)
             for mistake, like in suspects
-            if _agree(actual, run(like, inputs), may_crash=position > 0)
+            if _agree(actual, _run(exercise, like, inputs), may_crash=position > 0)
         ]
-    return suspects[0][0] if suspects else None
+    if suspects:
+        return suspects[0][0]
+    right = [MISCOUNTED.made_by(exercise.reference)] if exercise.reference else []
+    return _but_for_a_count(exercise, answer, [*right, *exercise.mistakes], [failing, *cases])
+
+
+def _run(exercise: Exercise, function: Answer, inputs: Inputs) -> Outcome:
+    return attempt(function, *copied(dict(inputs)).values(), seconds=exercise.seconds)
+
+
+def _but_for_a_count(
+    exercise: Exercise,
+    answer: Subject,
+    known: Sequence[Mistake],
+    cases: Sequence[Inputs],
+) -> Mistake | None:
+    """The first of `known` that always gives the answer's number, times one count over another."""
+    results: list[Any] = []
+    for inputs in cases:
+        results.append(answer.run(inputs, exercise.seconds).value)
+        if not isinstance(results[-1], float):
+            return None
+    if len({result for result in results if math.isfinite(result)}) < 4:  # too few to be sure
+        return None
+    for mistake in known:
+        ratios = set(permutations(_counts(cases[0]), 2)) if mistake.like else set()
+        for inputs, result in zip(cases, results, strict=True):
+            if not ratios or not mistake.like:
+                break
+            value, count = _run(exercise, mistake.like, inputs).value, _counts(inputs)
+            is_number = isinstance(value, float)
+            ratios = {
+                (a, b) for a, b in ratios if is_number and same(result * count[a], value * count[b])
+            }
+        if ratios:
+            return mistake
+    return None
+
+
+def _counts(inputs: Inputs) -> Counter[tuple[str, int]]:
+    """What a total might be divided by: 1, 2, and each argument's length, give or take one."""
+    lengths = {name: len(value) for name, value in inputs.items() if isinstance(value, Sized)}
+    near = {(name, by): n + by for name, n in lengths.items() for by in (0, -1, 1)}
+    return Counter({("", 1): 1, ("", 2): 2, **near})
 
 
 def _agree(actual: Outcome, imitation: Outcome, *, may_crash: bool) -> bool:

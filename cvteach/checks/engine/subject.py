@@ -6,7 +6,12 @@ to the student's process, so its methods take and give plain data, or other subj
 
 import inspect
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from tokenize import TokenError
+from types import FunctionType
+from typing import Any
+
+import numpy as np
 
 from cvteach.checks.engine.delegation import shortcuts_taken
 from cvteach.checks.engine.exercise import Answer, Inputs
@@ -52,6 +57,25 @@ class Subject:
             if not untouched(inputs[name], after)
         )
         return outcome._replace(taken=next(iter(taken), ""), changed=next(changed, ""))
+
+    def source(self) -> tuple[str, int]:
+        """The text of a plain `def` and the number of its first line, or no text."""
+        if isinstance(self._answer, FunctionType) and self._answer.__name__ != "<lambda>":
+            with suppress(OSError, SyntaxError, TokenError):
+                lines, first = inspect.getsourcelines(self._answer.__code__)
+                return "".join(lines), first
+        return "", 0
+
+    def rewritten(self, source: str) -> "Subject":
+        """The function that `source` defines, among a copy of this one's variables."""
+        own: Any = self._answer
+        cells = (cell.cell_contents for cell in own.__closure__ or ())
+        scope = (
+            {"np": np} | own.__globals__ | dict(zip(own.__code__.co_freevars, cells, strict=True))
+        )
+        scope[own.__code__.co_name] = lambda *_: None  # in case the edit does not compile
+        attempt(exec, source, scope)
+        return Subject(scope[own.__code__.co_name])
 
     def forgetful(self) -> list["Subject"]:
         """Versions of it that keep nothing from one call to the next, if it has kept anything."""

@@ -144,5 +144,14 @@ class RemoteSubject(Subject):
         finally:
             self._link.deadline = math.inf
 
+    def source(self) -> tuple[str, int]:
+        match self._theirs.source():
+            case (str(text), int(first)):
+                return text, first
+        raise Broken
+
+    def rewritten(self, source: str) -> Subject:
+        return RemoteSubject(self._theirs.rewritten(source), self._link)
+
     def forgetful(self) -> list[Subject]:
         return [RemoteSubject(each, self._link) for each in self._theirs.forgetful()[:2]]

@@ -81,3 +81,28 @@ wrong("grid_search", "types-differ")(lambda evaluate, grid: grid.keys() + grid.v
 wrong("leverages", "singular-matrix")(lambda design: np.linalg.inv(design @ design.T))
 wrong("majority_error", "particular-labels")(lambda a, b: np.mean(b != np.bincount(a).argmax()))
 wrong("cv_error", "model-for-data")(lambda make_model, X, y, splits: y - make_model().fit(X, y))
+
+
+@wrong("kfold_split", "return-inside-loop")
+def returning_early(n, k, rng):
+    order, splits = rng.permutation(n), []
+    for fold in np.array_split(order, k):
+        splits.append((np.setdiff1d(order, fold), fold))
+        return splits
+
+
+@wrong("loocv_error", "axis-missing")
+def deleting_an_entry(make_model, X, y):
+    models = [make_model().fit(np.delete(X, i), np.delete(y, i)) for i in range(len(y))]
+    return np.mean([(model.predict(X[[i]]) - y[i]) ** 2 for i, model in enumerate(models)])
+
+
+@wrong("leverages", "star-for-matrix-product")
+def starred(design):
+    return np.diag(design * np.linalg.inv(design.T * design) * design.T)
+
+
+wrong("loocv_shortcut", "scaled-by-a-count")(
+    lambda y, fitted, h: 2 * np.mean(((y - fitted) / (1 - h)) ** 2)
+)
+wrong("mean_squared_error", "broadcast")(lambda y, p: np.sum((y[:, None] - p) ** 2) / len(y))

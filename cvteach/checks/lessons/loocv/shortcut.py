@@ -81,6 +81,7 @@ _WRONG_LEVERAGES: list[tuple[Mistake, Answer]] = [
     (NOT_INVERTED, lambda a: np.diag(a @ a.T)),
     (NOT_INVERTED, lambda a: np.diag(a @ (a.T @ a) @ a.T)),
     (NOT_INVERTED, lambda a: np.diag(a @ (1 / (a.T @ a)) @ a.T)),
+    (NOT_INVERTED, lambda a: np.diag(a @ (a.T @ a) ** -1 @ a.T)),
     (MIDDLE_ONLY, lambda a: np.diag(np.linalg.inv(a.T @ a))),
     (COLUMN_ADDED, lambda a: np.diag(_hat(_with_ones(a)))),
     (ONE_MINUS, lambda a: 1 - np.diag(_hat(a))),
@@ -154,7 +155,7 @@ def _shortcut_cases(rng: Generator) -> Iterator[Inputs]:
         hat = _hat(np.vander(np.arange(n) / n + rng.uniform(0, 0.5 / n, n), 3))
         y = rng.normal(0, 5, n)
         yield case(y, hat @ y, np.diag(hat))
-    yield case([3, 5, 10], [4, 2, 9.5], [0, 0.25, 1 - 2**-10])
+    yield case([3, 5, 10], [4, 2, 9.5], [0.125, 0.25, 1 - 2**-10])
 
 
 def _corrected(loss: Loss) -> Answer:

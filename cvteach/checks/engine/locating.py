@@ -1,0 +1,104 @@
+"""Find the line at fault, by trying small edits of the answer until one passes the check.
+
+The text only suggests what to try. A slip is named because undoing it makes the answer right.
+"""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from cvteach.checks.engine import slips
+from cvteach.checks.engine.call import Call, matches_reference
+from cvteach.checks.engine.edits import Edit, edits
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.subject import Subject
+
+SECONDS = 4.0  # of processor time, for the whole search
+SECONDS_A_CALL = 0.2  # an edit may make a loop endless
+LONGEST_SOURCE = 4000
+
+# Names that say little. A slip takes their place.
+VAGUE = (
+    *("wrong-shape", "not-a-number", "returned-none", "shapes-differ", "index-past-the-end"),
+    *("empty-selection", "never-assigned", "one-for-many", "many-for-one", "value-as-index"),
+    *("wrong-unpacking", "array-as-condition", "array-for-value", "called-a-value"),
+    *("none-used-as-value",),
+    *("wrong-arguments", "ragged-array", "endless-recursion", "fit-on-nothing", "extra-axis"),
+    *("division-by-zero", "no-such-key", "no-such-attribute", "types-differ", "singular-matrix"),
+    *("better-split-missed", "better-candidate-forgotten", "depth-not-the-best", "best-not-chosen"),
+)
+# Names of what went wrong, with many possible causes. They stay, and a slip gives the advice.
+SYMPTOMS = (
+    *("wrong-training-rows", "scored-wrong-rows", "mismatched-y", "fold-skipped", "not-fitted"),
+    *("wrong-curve-length", "wrong-fold-count", "rows-never-validated", "folds-overlap"),
+    *("row-out-of-range", "repeated-rows", "training-rows-missing", "validation-in-training"),
+    *("uneven-folds", "wrong-holdout-size", "wrong-subset-size", "wrong-repeat-count"),
+    *("past-left-out", "block-too-short", "empty-fold", "cells-left-missing", "candidates-missed"),
+    *("untried-winner", "mismatched-error", "no-candidate-kept", "stopped-before-settling"),
+    *("wrong-values-held", "wrong-first-grid", "wrong-next-grid", "left-the-range", "wrong-limit"),
+    *("not-log-uniform", "draws-out-of-bounds", "empty-child", "grew-past-a-rule"),
+    *("stopped-too-soon", "not-this-nodes-split", "wrong-reduction", "reduction-always-zero"),
+    *("not-the-test-error", "estimate-not-the-error-rate"),
+)
+# These explain any name whose advice does not speak of them already.
+_TELLING = {
+    slips.RETURN_IN_LOOP: "`return",
+    slips.AXIS_MISSING: "`axis",
+    slips.MATRIX_PRODUCT: "`@",
+}
+
+
+def locate(
+    exercise: Exercise, answer: Subject, cases: Sequence[Inputs], named: Mistake | None
+) -> Mistake | None:
+    """A mistake that says more than `named` does, with its line in the advice, or None.
+
+    Put the case that failed first in `cases`, since most edits fail on it too. A grader tries
+    only the few telling edits: a class should not wait, nor a wild edit upset a later question.
+    """
+    wanted = [slip for slip, word in _TELLING.items() if not named or word not in named.advice]
+    if os.environ.get("NBGRADER_EXECUTION") != "autograde":
+        exercise = replace(exercise, seconds=SECONDS_A_CALL)
+        if named is None or named.id in VAGUE:
+            wanted = list(slips.IN_ORDER)
+        elif named.id in SYMPTOMS:  # a missing step tells less than the symptom's own advice
+            wanted = [slip for slip in slips.IN_ORDER if slip != slips.STEP_MISSING]
+    source, first_line = answer.source()
+    deadline = time.process_time() + SECONDS
+    for edit in edits(source, wanted) if 0 < len(source) <= LONGEST_SOURCE else ():
+        edited = answer.rewritten(edit.source)
+        if passes(exercise, edited, cases, _WithoutProbes) and passes(exercise, edited, cases):
+            return _told(edit, named, source.split("\n"), first_line)
+        if time.process_time() > deadline:
+            break
+    return None
+
+
+def passes(
+    exercise: Exercise, answer: Subject, cases: Iterable[Inputs], kind: type[Call] = Call
+) -> bool:
+    """Whether the answer is right on all the cases."""
+    judge = exercise.judge or matches_reference
+    try:
+        for inputs in cases:
+            judge(kind(exercise, answer, inputs))
+    except Exception:  # a verdict, or a result of an edit that no judge expects
+        return False
+    return True
+
+
+class _WithoutProbes(Call):
+    """Looks for no causes, and so is quick to turn an edit down."""
+
+    def probe(self, **replacements: Any) -> None:
+        return None
+
+
+def _told(edit: Edit, named: Mistake | None, lines: list[str], first_line: int) -> Mistake:
+    shown = [f"    line {first_line + n - 1}: {lines[n - 1].strip()}" for n in edit.lines]
+    advice = "\n".join([edit.slip.advice, *shown])
+    if named and named.id in SYMPTOMS and edit.slip not in _TELLING:
+        return replace(named, advice=f"The cause: {edit.slip.title.lower()}. {advice}")
+    return replace(edit.slip, advice=advice)

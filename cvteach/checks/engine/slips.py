@@ -1,0 +1,148 @@
+"""Slips of programming that any exercise can meet. `edits` undoes them, and `locating` tries it."""
+
+from cvteach.checks.engine.exercise import Mistake
+
+RETURN_IN_LOOP = Mistake(
+    "return-inside-loop",
+    "Returned from inside the loop",
+    "`return` ends the function at once, so the later passes never run. Check its indentation.",
+)
+AXIS_MISSING = Mistake(
+    "axis-missing",
+    "Left out the axis",
+    "Without `axis`, numpy treats a table as one flat list. Say which way to work.",
+)
+MATRIX_PRODUCT = Mistake(
+    "star-for-matrix-product",
+    "Wrote * for a matrix product",
+    "`*` multiplies entry by entry. Matrices are multiplied with `@`.",
+)
+BOUNDARY = Mistake(
+    "wrong-on-equality",
+    "Took the wrong side when two values are equal",
+    "Read the task again for what should happen on a tie, or exactly at the limit.",
+)
+COMPARISON = Mistake(
+    "wrong-comparison", "Used the wrong comparison", "Say in words when it should be true."
+)
+LOGIC = Mistake(
+    "wrong-condition",
+    "Got a condition the wrong way round",
+    "Check `and` against `or`, `any` against `all`, True against False, and any `not` or `~`.",
+)
+LOOP_EXIT = Mistake(
+    "wrong-loop-exit",
+    "Mixed up break and continue",
+    "`break` leaves the loop for good, and `continue` goes on to its next pass.",
+)
+AXIS = Mistake(
+    "wrong-axis", "Worked along the wrong axis", "`axis=0` goes down the columns, `axis=1` across."
+)
+INSIDE_LOOP = Mistake(
+    "line-inside-loop",
+    "Repeated in a loop what belongs outside it",
+    "This runs on every pass. Should it run just once, before the loop or after it?",
+)
+OUTSIDE_LOOP = Mistake(
+    "line-outside-loop",
+    "Left outside a loop what every pass needs",
+    "This runs only once for the whole loop. Check its place and its indentation.",
+)
+INSIDE_IF = Mistake(
+    "line-inside-if",
+    "Put under an if what should always run",
+    "This is skipped whenever the condition goes the other way. Check its indentation.",
+)
+OUTSIDE_IF = Mistake(
+    "line-outside-if",
+    "Left outside an if what depends on it",
+    "This runs whether or not the condition above it holds. Check its indentation.",
+)
+FUNCTION = Mistake(
+    "wrong-function",
+    "Used a function in place of a close relative",
+    "Print what each call gives. `min` is not `argmin`, and `sum` is not `mean`.",
+)
+RUNNING_TOTAL = Mistake(
+    "wrong-update",
+    "Updated a variable in the wrong way",
+    "`=` forgets the old value, and `+=` adds to it. Which do you need?",
+)
+START = Mistake(
+    "wrong-starting-value",
+    "Started from the wrong value",
+    "A total starts from nothing, and a best so far from a value that anything beats.",
+)
+OPERATOR = Mistake(
+    "wrong-operator",
+    "Used the wrong arithmetic operator",
+    "Work the formula through by hand on this input. Mind that `//` rounds down.",
+)
+BRACKETS = Mistake(
+    "brackets-misplaced",
+    "Grouped a formula wrongly",
+    "`**` acts first, then `*` and `/`, then `+` and `-`. Where should the brackets be?",
+)
+SWAPPED = Mistake(
+    "values-swapped", "Put two values in the wrong order", "Which of them should come first?"
+)
+NOT_COPIED = Mistake(
+    "not-copied",
+    "Shared a value where a copy is needed",
+    "Two names for one list, dict or array both see every later change.",
+)
+OFF_BY_ONE = Mistake(
+    "one-out",
+    "A number is one too high or too low",
+    "Positions count from 0, and a range or slice stops just before its end.",
+)
+VARIABLE = Mistake(
+    "wrong-variable",
+    "Used one variable in place of another",
+    "Say what each name holds at this point. Is it the one that you mean?",
+)
+NAME_REUSED = Mistake(
+    "name-reused",
+    "Overwrote a variable that is still needed",
+    "This gives a new value to a name whose old value is used later. Choose another name.",
+)
+POSITION = Mistake(
+    "position-for-value",
+    "Used a position in place of the value at it",
+    "A counter, or the result of `argmin`, says only where something is. Look it up.",
+)
+NOT_INDEXED = Mistake(
+    "not-indexed",
+    "Used a whole array in place of a part of it",
+    "Which rows or entries do you mean here? Pick them out with square brackets.",
+)
+LINE_ORDER = Mistake(
+    "lines-out-of-order",
+    "Took two steps in the wrong order",
+    "Compare this with the step that follows it. Which has to come first?",
+)
+EXTRA_LINE = Mistake(
+    "extra-line",
+    "Added a step that spoils the result",
+    "Your function is right without it. What does the task say should happen here?",
+)
+EXTRA_STEP = Mistake(
+    "extra-operation",
+    "Applied one operation too many",
+    "One call, index or term does not belong. Print the value before and after each.",
+)
+STEP_MISSING = Mistake(
+    "operation-missing",
+    "Left out one operation",
+    "One value is not yet in the form that you need. Print each, with its shape.",
+)
+
+# Those whose edits move a line, and those with too many edits to try also in pairs.
+OF_PLACE = (RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER)
+MANY = (VARIABLE, NOT_INDEXED, OFF_BY_ONE, STEP_MISSING, EXTRA_STEP)
+IN_ORDER = (
+    *(RETURN_IN_LOOP, AXIS_MISSING, MATRIX_PRODUCT, BOUNDARY, COMPARISON, LOOP_EXIT, AXIS),
+    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, FUNCTION, RUNNING_TOTAL, START, BRACKETS),
+    *(SWAPPED, OPERATOR, LOGIC, NOT_COPIED, NAME_REUSED, OFF_BY_ONE, EXTRA_LINE, EXTRA_STEP),
+    *(LINE_ORDER, POSITION, VARIABLE, NOT_INDEXED, STEP_MISSING),
+)

@@ -1,0 +1,74 @@
+"""Search for wrong answers that pass a check.
+
+Every small edit of several right answers is checked. An edit that passes is then tried on other
+inputs: those of other seeds, and copies with ties, zeros, other signs, scales and types. It is
+listed if it fails on one that the unedited answer gets right.
+
+python -m scripts.mutate [EXERCISE...]
+"""
+
+import importlib
+import inspect
+import pkgutil
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from cvteach.checks.engine.catalogue import all_exercises
+from cvteach.checks.engine.edits import edits
+from cvteach.checks.engine.locating import SECONDS_A_CALL, passes
+from cvteach.checks.engine.subject import Subject
+from cvteach.checks.engine.watchdog import watching
+from cvteach.checks.engine.wording import show
+from tests.checks import answers
+
+STRAINS = {
+    "huge": lambda values: values * 1e9,
+    "tiny": lambda values: values * 1e-2,
+    "negative": np.negative,
+    "shifted": lambda values: values + 1000,
+    "ties": lambda values: np.round(values / 4) * 4,
+    "zeros": lambda values: np.where(values <= np.nanmedian(values), 0 * values, values),
+    "integers": lambda values: np.nan_to_num(4 * values).astype(int),
+}
+
+
+def right_answers(exercise):
+    for module in pkgutil.iter_modules(answers.__path__, f"{answers.__name__}."):
+        importlib.import_module(module.name)
+    samples = [s.function for s in answers.SAMPLES if s.right and s.exercise == exercise.name]
+    plain = [f for f in samples if inspect.isfunction(f) and f.__name__ != "<lambda>"]
+    return [exercise.reference, *plain]
+
+
+def other_inputs(exercise):
+    for seed in (1, 2):
+        yield from exercise.cases(np.random.default_rng(seed))
+    for inputs in list(exercise.cases(np.random.default_rng(3)))[::2]:
+        floats = {n: v for n, v in inputs.items() if getattr(v, "dtype", None) == np.float64}
+        for strain in STRAINS.values() if floats else ():
+            yield {**inputs, **{name: strain(value) for name, value in floats.items()}}
+
+
+def wrong_passes(exercise, answer):
+    """Each edit of `answer` that passes the check, with an input on which it is wrong."""
+    exercise = replace(exercise, seconds=SECONDS_A_CALL)
+    source, subject = inspect.getsource(answer), Subject(answer)
+    cases = list(exercise.cases(np.random.default_rng(0)))
+    fair = [inputs for inputs in other_inputs(exercise) if passes(exercise, subject, [inputs])]
+    with watching():
+        for edit in edits(source):
+            edited = subject.rewritten(edit.source)
+            if passes(exercise, edited, cases):
+                wrong = (inputs for inputs in fair if not passes(exercise, edited, [inputs]))
+                if found := next(wrong, None):
+                    yield edit, found
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or all_exercises():
+        exercise = all_exercises()[name]
+        for answer in right_answers(exercise):
+            for edit, inputs in wrong_passes(exercise, answer):
+                print(f"{name}, {edit.slip.id}, fails on {show(inputs)}\n{edit.source}")

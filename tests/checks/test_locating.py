@@ -1,0 +1,44 @@
+"""A slip is named by the edit that undoes it, and the same edits look for gaps in the checks."""
+
+import inspect
+
+import pytest
+
+import cvteach as cv
+from cvteach.checks.engine.catalogue import all_exercises
+from cvteach.checks.engine.locating import SYMPTOMS, VAGUE
+from scripts.mutate import wrong_passes
+from tests.checks.located import LOCATED
+from tests.checks.test_answers import known_mistakes
+
+
+@pytest.mark.parametrize("sample", LOCATED, ids=lambda sample: sample.mistake)
+def test_the_slip_is_named(sample, capfd):
+    verdict = cv.assess(sample.exercise, sample.function)
+    assert verdict.mistake == sample.mistake, verdict.message
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_symptom_keeps_its_name_and_gains_its_cause_and_line():
+    def answer(n, validation_fraction, rng):
+        """A docstring and a comment do not shift the line."""
+        order, size = rng.permutation(n), round(n * validation_fraction)
+        # The cut:
+        return order[size + 1 :], order[:size]
+
+    verdict = cv.assess("holdout_split", answer)
+    line = inspect.getsourcelines(answer)[1] + 4
+    assert verdict.mistake == "training-rows-missing"
+    assert "The cause: a number is one too high or too low." in verdict.message
+    assert f"line {line}: return order[size + 1 :], order[:size]" in verdict.message
+
+
+def test_the_names_that_call_for_a_search_exist():
+    assert {*VAGUE, *SYMPTOMS} <= {mistake.id for mistake in known_mistakes()}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["choose_degree", "break_even_size", "leverages", "grow_tree"])
+def test_no_small_edit_of_the_reference_passes_and_is_wrong(name):
+    exercise = all_exercises()[name]
+    assert [edit.source for edit, _ in wrong_passes(exercise, exercise.reference)] == []

@@ -22,7 +22,7 @@ from cvteach.sandbox import why_unconfinable
 from tests.course.builder import CONFIG, Copy, nbgrader
 
 VARIED = [name for name, task in all_tasks().items() if task.varies]
-COPIERS = [f"copier{number}" for number in range(6)]
+COPIERS = [f"copier{number}" for number in range(3)]
 
 
 def released(root, tasks):
@@ -84,7 +84,9 @@ def test_honest_work_gets_all_a_paste_none_and_a_copy_about_an_eighth(graded):
     assert {each.mistake.id for each in results["paster"].questions} == {"other-version"}
     scores = [results[each].score for each in COPIERS]
     assert scores == [shared_tasks("ann", each) for each in COPIERS]
-    assert 0.05 < sum(scores) / (12 * len(COPIERS)) < 0.2
+    assert 0 < sum(scores) < 9
+    in_a_large_class = [shared_tasks("ann", f"copier{number}") / 12 for number in range(300)]
+    assert sum(in_a_large_class) / 300 == pytest.approx(1 / 8, abs=0.015)
     assert results["switcher"].score == shared_tasks("absent", "switcher")
 
 

@@ -98,6 +98,7 @@ def test_odd_ids_are_flagged_and_feedback_states_the_task(graded):
     assert "No id was typed" in flags["blank"]
     assert "also used by borrower" in flags["lender"]
     assert "belongs to lender" in flags["borrower"]
+    assert not [each.id for each in results["ann"].questions if "STUDENT" in each.answer]
     (page,) = (course.results("hw") / "feedback").rglob("typo*.html")
     own = variant_of(find("should_stop"), "hw", "tpyo").options["deep"]
     assert f"The root has depth {int(own == 'questions')}" in page.read_text("utf-8")

@@ -10,6 +10,7 @@ from typing import Any
 
 from cvteach.course.common.assignment import Master, Part
 from cvteach.course.common.results import FoundMistake, MarkedQuestion, outcome_for
+from cvteach.course.common.varied import asks_for_id
 from cvteach.course.grade.failures import doubts_about
 from cvteach.course.repair import Placed, Rebuilt
 from cvteach.sandbox import CellResult, Output, first_error, traced_line
@@ -80,7 +81,7 @@ def _answers_for(master: Master) -> dict[Part, tuple[Part, ...]]:
     """Each graded cell's answers: itself, or for a test the nearest run of code answers above."""
     found, run, closed = {}, list[Part](), False
     for part in master.parts:
-        if part.is_answer and part.kind == "code":
+        if part.is_answer and part.kind == "code" and not asks_for_id(part.grade_id, part.source):
             run, closed = [*([] if closed else run), part], False
         if part.is_test:
             found[part], closed = tuple(run), True

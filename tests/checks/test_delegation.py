@@ -1,6 +1,8 @@
 """Calling a library's whole-job class is delegation; importing it is not."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -40,3 +42,18 @@ def test_a_call_after_that_import_is():
         return Adder().add(values)
 
     assert cv.assess(TOTAL, total).mistake == "delegated"
+
+
+@pytest.mark.parametrize("in_a_thread", [False, True])
+def test_so_is_a_call_on_any_one_input(in_a_thread):
+    from adding import Adder
+
+    def total(values):
+        add = Adder.add if len(values) == 4 else lambda _, values: sum(values)
+        if in_a_thread:
+            with ThreadPoolExecutor(1) as pool:
+                return pool.submit(add, None, values).result()
+        return add(None, values)
+
+    longer = replace(TOTAL, cases=lambda rng: [{"values": [1] * n} for n in range(5)])
+    assert cv.assess(longer, total).mistake == "delegated"

@@ -46,13 +46,13 @@ def apart(tmp_path_factory):
 
 
 def cases():
-    """The first right answer to each exercise is quick, and so is every tenth wrong one."""
+    """The first right answer to each exercise is quick, and so is every fortieth sample."""
     seen = set()
     by_name = [sample for sample in answers.SAMPLES if isinstance(sample.exercise, str)]
     for position, sample in enumerate(by_name):
         is_first = sample.right and sample.exercise not in seen
         seen |= {sample.exercise} if sample.right else set()
-        is_quick = is_first or (position % 10 == 0 and sample.mistake != "never-ends")
+        is_quick = is_first or (position % 40 == 0 and sample.mistake != "never-ends")
         name = f"{sample.exercise}-{sample.mistake or sample.function.__name__}"
         yield pytest.param(sample, id=name, marks=() if is_quick else pytest.mark.slow)
 

@@ -11,7 +11,7 @@ from cvteach.course.common.layout import Course
 from cvteach.course.common.results import MarkedQuestion
 from cvteach.course.mark.answers import AnswerIndex, GradedCell, IndexedAnswer
 from cvteach.course.mark.changes import transaction
-from cvteach.course.mark.guide import MarkingGuide, guide_for, scheme_items
+from cvteach.course.mark.guide import MarkingGuide, guide_for
 from cvteach.course.mark.leases import Leases
 from cvteach.course.record import senders, stored_result
 from cvteach.course.record.rubric import RubricItem, rubric
@@ -78,8 +78,7 @@ class Desk:
     def items(self, db: sqlite3.Connection, cell: GradedCell) -> list[RubricItem]:
         """The items that a marker can apply. A question's first are made from its mark scheme."""
         if not rubric(db, cell.place) and cell.max_score:
-            scheme = scheme_items(self.guide(db, cell).scheme)
-            rows = [(*cell.place, words, points / cell.max_score) for words, points in scheme]
+            rows = [(*cell.place, *each) for each in self.guide(db, cell).shares(cell.max_score)]
             if rows:
                 with transaction(db):
                     db.executemany(

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
+from cvteach.checks.engine.notebooks import lessons
 from cvteach.course.common.assignment import Assignment, Part
 from cvteach.course.common.layout import Course
 from cvteach.course.mark.answers import GradedCell
@@ -25,6 +26,18 @@ class MarkingGuide:
     question: str = ""
     model: str = ""
     scheme: str = ""
+    built_in: bool = False
+
+    def shares(self, max_score: float) -> list[tuple[str, float]]:
+        """The scheme's items as shares. A built-in one follows a change to its question's points.
+
+        >>> MarkingGuide(scheme="1 point: a\\n1 point: b", built_in=True).shares(max_score=1)
+        [('a', 0.5), ('b', 0.5)]
+        """
+        items = scheme_items(self.scheme)
+        whole = sum(points for words, points in items if points > 0 and not _HALF.search(words))
+        out_of = whole if self.built_in and whole else max_score
+        return [(words, points / out_of) for words, points in items]
 
 
 def guide_for(course: Course, assignment: Assignment, cell: GradedCell) -> MarkingGuide:
@@ -49,6 +62,7 @@ def guide_for(course: Course, assignment: Assignment, cell: GradedCell) -> Marki
         "\n\n".join(_markdown(part, part.released) for part in asked),
         "" if cell.kind == "task" else _markdown(parts[first], model),
         "\n".join(found for part in {*asked, parts[at]} for found in scheme.findall(part.solution)),
+        built_in=cell.notebook in lessons(),
     )
 
 

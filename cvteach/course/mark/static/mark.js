@@ -38,6 +38,7 @@ function show({ page, url }) {
   document.title = page.title;
   document.body.classList.toggle("unsaved", (edited = false));
   if (moved) history.pushState(null, "", url), scrollTo(0, 0);
+  $("#refused")?.focus();
 }
 
 // Only the parts that are data-live are redrawn, so that typing goes on undisturbed.
@@ -109,7 +110,8 @@ addEventListener("keydown", event => {
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   const typing = target.matches("textarea, input:not([type])");
   if (key === "escape") return target.blur();
-  if ($("#page").inert || event.isComposing) return;
+  // After a refusal, keys that were meant for the page before it must not pass it by.
+  if ($("#page").inert || $("#refused") || event.isComposing) return;
   if (key === "enter" && target.matches("[data-enter]") && !event.shiftKey) {
     return event.preventDefault(), target.form.requestSubmit();
   }

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from cvteach import widgets as widgets
     from cvteach.checks import *  # noqa: F403
     from cvteach.plots import plot as plot
+    from cvteach.questions import ask as ask
+    from cvteach.questions import review as review
 
 _FROM_CHECKS = (
     *("Exercise", "Mistake", "Verdict", "Wrong"),
@@ -29,7 +31,8 @@ _ANSWERS = (
     *("pipeline_error", "fill_and_scale", "nested_cv_error", "group_split", "forward_split"),
     *("majority_error", "choose_and_commit"),
 )
-_ON_FIRST_USE = {"plot": "plots", **dict.fromkeys(_FROM_CHECKS, "checks")}
+_ON_FIRST_USE = {"plot": "plots", "ask": "questions", "review": "questions"}
+_ON_FIRST_USE |= dict.fromkeys(_FROM_CHECKS, "checks")
 
 __all__ = ["datasets"]
 __all__ += core.__all__

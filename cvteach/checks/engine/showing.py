@@ -39,7 +39,7 @@ def check(
     exercise = find(name)
     verdict = assess(exercise, answer, seed=seed, variant=variant)
     latest[exercise.name] = verdict
-    record(exercise.name, passed=verdict.status == "passed")
+    record(exercise.name, verdict)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None:
         data, metadata, failure = shown(name, verdict)

@@ -18,7 +18,7 @@ from cvteach.sandbox.jobs import ASK_JUDGE
 from cvteach.sandbox.kernel.link import KernelLink, Line
 from cvteach.sandbox.readable import is_withheld
 
-QUIET = ("hint", "progress", "summary", "task")
+QUIET = ("ask", "hint", "progress", "review", "summary", "task")
 """These only show something to a learner. Here they do nothing, like the explorers."""
 
 _check, _assess = checks.check, checks.assess

@@ -1,0 +1,1 @@
+"""A module for each lesson: its name as `LESSON`, and its questions."""

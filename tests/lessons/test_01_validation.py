@@ -11,9 +11,19 @@ def names():
 def test_training_error_flatters():
     flattery = names()["flattery"]
     training, true = np.array(list(flattery.values())).T
-    assert (np.diff(training) < 0).all()
+    assert (np.diff(training.round(3)) < 0).all()  # as printed
     assert 0 < true.argmin() < len(true) - 1
-    assert flattery[12][1] >= flattery[1][1]
+    assert flattery[14][1] > 2 * flattery[1][1]
+
+
+def test_the_highest_degree_loses_to_a_line_on_other_samples_too():
+    world = names()["world"]
+    samples = [world.sample(20, seed=seed) for seed in range(1, 31)]
+    line, highest = (
+        np.array([world.true_error(cv.Polynomial(degree).fit(s.X, s.y)) for s in samples])
+        for degree in (1, 14)
+    )
+    assert np.mean(highest > 2 * line) > 0.85
 
 
 def test_the_complexity_explorer_shows_a_trade_off_that_more_rows_soften():

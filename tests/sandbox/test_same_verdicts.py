@@ -45,13 +45,20 @@ def apart(tmp_path_factory):
         yield verdict
 
 
+def spelled(exercise):
+    """An expression by which the judge finds an exercise, or one version of it."""
+    if isinstance(exercise, str):
+        return repr(exercise)
+    versions = f"cv.checks.engine.catalogue.find({exercise.name!r}).family.versions"
+    return f"next(each for each in {versions} if each.options == {exercise.options})"
+
+
 def cases():
     """The first right answer to each exercise is quick, and so is every fortieth sample."""
     seen = set()
-    by_name = [sample for sample in answers.SAMPLES if isinstance(sample.exercise, str)]
-    for position, sample in enumerate(by_name):
-        is_first = sample.right and sample.exercise not in seen
-        seen |= {sample.exercise} if sample.right else set()
+    for position, sample in enumerate(answers.SAMPLES):
+        is_first = sample.right and isinstance(sample.exercise, str) and sample.exercise not in seen
+        seen |= {sample.exercise} if is_first else set()
         is_quick = is_first or (position % 40 == 0 and sample.mistake != "never-ends")
         name = f"{sample.exercise}-{sample.mistake or sample.function.__name__}"
         yield pytest.param(sample, id=name, marks=() if is_quick else pytest.mark.slow)
@@ -59,6 +66,6 @@ def cases():
 
 @pytest.mark.parametrize("sample", list(cases()))
 def test_verdict(apart, sample):
-    verdict = apart(f"cv.check({sample.exercise!r}, __answer__(0))", sample.function)
+    verdict = apart(f"cv.check({spelled(sample.exercise)}, __answer__(0))", sample.function)
     found = verdict["status"] == "passed", verdict["mistake"]
     assert found == (sample.right, sample.mistake), verdict["message"]

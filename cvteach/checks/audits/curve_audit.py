@@ -8,7 +8,7 @@ import numpy as np
 
 from cvteach.checks import reading
 from cvteach.checks.audits import fit_audit
-from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values
+from cvteach.checks.audits.error_formulas import TRUNCATED, WRONG_LOSSES, Loss, Values
 from cvteach.checks.audits.recording import MISMATCHED_Y, Fit, Smoother
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
@@ -149,6 +149,7 @@ def compare_curves(call: Call, actual: Curves, models: Sequence[Sequence[Trained
             yield common.SWAPPED_RESULTS, actual[side]
         yield from ((mistake, curve(scored)) for mistake, scored in wrong_rows[side])
         yield from ((mistake, curve(right_rows[side], loss)) for mistake, loss in WRONG_LOSSES)
+        yield TRUNCATED, curve(right_rows[side], lambda t, p: np.mean((t - p.astype(t.dtype)) ** 2))
         yield ROW_NUMBERS_FOR_Y, curve(right_rows[side], truth=everything)
         yield from _spoiled(expected[side], actual[side])
 

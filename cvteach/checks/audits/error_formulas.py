@@ -88,7 +88,7 @@ RUNNING_MEAN = Mistake(
 TRUNCATED = Mistake(
     "stored-as-integers",
     "Stored fractions in an array of integers",
-    "An array made like `y` has its type. Here that is integers, which drop every fraction.",
+    "An array made like another has its type. Here that is integers, which drop every fraction.",
 )
 
 # Ways to get the mean squared error of one set of predictions wrong.

@@ -82,6 +82,7 @@ _WRONG_LEVERAGES: list[tuple[Mistake, Answer]] = [
     (NOT_INVERTED, lambda a: np.diag(a @ (a.T @ a) @ a.T)),
     (NOT_INVERTED, lambda a: np.diag(a @ (1 / (a.T @ a)) @ a.T)),
     (NOT_INVERTED, lambda a: np.diag(a @ (a.T @ a) ** -1 @ a.T)),
+    (formulas.TRUNCATED, lambda a: reference.leverages(a).astype(a.dtype)),
     (MIDDLE_ONLY, lambda a: np.diag(np.linalg.inv(a.T @ a))),
     (COLUMN_ADDED, lambda a: np.diag(_hat(_with_ones(a)))),
     (ONE_MINUS, lambda a: 1 - np.diag(_hat(a))),

@@ -15,6 +15,10 @@ def test_the_parts_add_up_and_each_takes_a_turn_as_the_largest():
     assert table[:, :3].argmax(axis=1).tolist() == [0, 2, 1]  # bias, noise, variance
 
 
+def test_the_table_has_the_explorer_s_noise():
+    assert names()["noise"] == cv.widgets.bias_variance().result.noise
+
+
 def test_more_rows_shrink_variance_and_leave_bias():
     explorer = cv.widgets.bias_variance()
     line = explorer.result
@@ -29,6 +33,13 @@ def test_more_rows_shrink_variance_and_leave_bias():
 
 def test_regularising_passes_through_the_regimes():
     assert names()["regimes"] == ["high variance", "ok", "high bias"]
+
+
+@pytest.mark.parametrize("first", [100, 200])
+def test_the_regimes_are_those_of_other_samples_too(first):
+    samples = [names()["world"].sample(30, seed=first + i) for i in range(50)]
+    errors = [np.median([names()["both_errors"](a, s) for s in samples], 0) for a in (0, 1, 1000)]
+    assert [names()["diagnose"](*e, names()["acceptable"]) for e in errors] == names()["regimes"]
 
 
 def test_the_explorer_s_flexible_model_starts_worse_and_ends_better():

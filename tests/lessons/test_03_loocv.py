@@ -23,10 +23,19 @@ def test_leaving_one_out_has_little_bias_and_correlated_fits():
     assert loo.correlation > 0.9 > 0.3 > halves.correlation
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_estimate_is_right_on_average_and_does_not_track_its_own_fit(seed):
+    loo = cv.estimate_quality(cv.Polynomial(3), names()["world"], 30, 30, repeats=300, seed=seed)
+    assert abs(loo.bias) < 0.06 * loo.true_errors.mean()
+    assert abs(np.corrcoef(loo.estimates, loo.true_errors)[0, 1]) < 0.2
+    assert abs(names()["tracking"]) < 0.15
+
+
 def test_leverage_turns_a_residual_into_the_held_out_one():
     h, z, residuals, left_out = (names()[name] for name in ("h", "z", "residuals", "left_out"))
     ordinary, strongest = np.abs(z).argmin(), z.argmax()
     assert left_out == pytest.approx(residuals / (1 - h))
+    assert names()["pulls"] == pytest.approx({row: h[row] for row in (ordinary, strongest)})
     assert h[strongest] > 10 * h[ordinary]
     assert abs(left_out - residuals)[strongest] > abs(left_out - residuals)[ordinary]
 

@@ -50,7 +50,7 @@ COLUMN_ADDED = Mistake(
     "`design` already holds every column that the model uses. Take it as it is.",
 )
 ONE_MINUS = Mistake(
-    "one-minus-leverage", "Returned 1 minus the leverage", "That step belongs to the shortcut."
+    "one-minus-leverage", "Returned 1 minus the leverage", "That belongs in the shortcut."
 )
 
 
@@ -110,7 +110,7 @@ LEVERAGES = Exercise(
         "Invert `design.T @ design`. Multiply by `design` on the left and its transpose on the "
         "right, and return `np.diag` of the result.",
     ),
-    revisit="03-loocv: How hard does a row pull?",
+    revisit="03-loocv: Optional: the hat matrix",
 )
 
 # loocv_shortcut
@@ -193,7 +193,7 @@ LOOCV_SHORTCUT = Exercise(
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_SHORTCUTS],
     hints=(
-        "It is a mean squared error with one extra step, and it needs no loop.",
+        "It is a mean squared error with one extra division, and it needs no loop.",
         "First turn the ordinary residuals, `y - fitted`, into the leave-one-out residuals.",
         "Divide the residuals by `1 - leverage`, with brackets round both. Square, then average.",
     ),

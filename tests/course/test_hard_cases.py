@@ -215,6 +215,8 @@ REPAIRED = {
 FLAGGED = {
     "asks_for_input": (lambda c: c.solved(add=add_that("input()")), 6),
     "imports_what_is_absent": (lambda c: c.solved(add=add_that("import absent")), 6),
+    "uses_an_older_numpy": (lambda c: c.solved(add=add_that("import numpy; numpy.float_")), 6),
+    "uses_another_version": (lambda c: c.solved(add=add_that("math.nextup(a)")), 6),
     "uses_what_is_absent": (
         lambda c: c.solved(add=USES_HELPER).after("setup", "from no import plus"),
         6,

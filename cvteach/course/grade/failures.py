@@ -14,9 +14,10 @@ from cvteach.sandbox.source import parse
 
 Ran = Mapping[Placed, CellResult]
 
-# What code raises for want of a package, a file, the network or a keyboard.
+# What code raises for want of a package or its version, a file, the network or a keyboard.
 _OUTSIDE = re.compile(
     r"\b(?:(?:ModuleNotFound|Import|FileNotFound|Permission|OS|EOF|URL|Connection)Error|gaierror)\b"
+    r"|AttributeError(?=: (?:module |`[\w.]+` was removed))"
 )
 _UNDEFINED = re.compile(r"name \\?'(\w+)\\?' is not defined")
 _LONGEST_LINE = 80

@@ -182,13 +182,13 @@ def _exercise(simplest: str, margin: str, whose: str) -> Exercise:
         read=reading.whole_number,
         mistakes=[m.made_by(with_margins(like)) for m, like in _wrong_choices(step, whose)],
         hints=(
-            "There are two steps: work out one limit, then find the simplest candidate within it.",
+            "There are two parts: work out one limit, then find the simplest candidate within it.",
             "`np.argmin` gives the position of the lowest error. Use it on both arrays.",
             "The limit is that error plus its standard error. Go through the errors from the "
             "start, and return the first position where the error is at most the limit.",
         ),
         shortcuts=("cvteach.one_standard_error",),
-        revisit="04-kfold: When is a lower error really lower?",
+        revisit="04-kfold: When errors are close, prefer the simpler model",
     )
 
 
@@ -228,7 +228,7 @@ ONE_STANDARD_ERROR_CHOICE = Family(
         },
     },
     hints=(
-        "There are two steps: find the candidates within the margin, then the simplest of them.",
+        "There are two parts: find the candidates within the margin, then the simplest of them.",
         "`np.argmin` gives the position of the lowest error, and `np.flatnonzero` the positions "
         "where a comparison is true.",
         "Compare the errors with the lowest error plus the margin. Of the positions that qualify, "

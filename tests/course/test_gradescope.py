@@ -194,16 +194,13 @@ def test_the_zip_holds_hidden_tests_but_no_solution(archive):
     assert not [text for text in ("MODEL-ANSWER", "fsum", "a + b") if text in assignment]
 
 
-def test_a_wheels_solved_notebooks_stay_behind(course, tmp_path, monkeypatch):
-    for name in ("__init__.py", "notebooks/solutions/a.ipynb", "__pycache__/a.pyc"):
-        (tmp_path / "cvteach" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "cvteach" / name).touch()
-    monkeypatch.setattr(build, "_PACKAGE", tmp_path / "cvteach")
+def test_the_solved_notebooks_stay_behind(course):
     (course.source("hw") / "more.py").write_text("import pytest")
     with zipfile.ZipFile(build.build_autograder(course, "hw", Limits()).path) as opened:
         carried = [name for name in opened.namelist() if name.startswith("library/")]
         needed = opened.read("requirements.txt").decode().split()
-    assert carried == ["library/cvteach/__init__.py"]
+    assert "library/cvteach/__init__.py" in carried
+    assert not [name for name in carried if "/solutions/" in name or "__pycache__" in name]
     assert f"pytest=={pytest.__version__}" in needed
     assert not [line for line in needed if line.startswith("cvteach")]
 

@@ -65,6 +65,8 @@ def solution(name: str | Exercise) -> Text:
             return Text(f"`{name.name}` was set by your instructor, who holds its solution.")
         name = name.name
     answers = worked_answers()
+    if not answers:
+        return Text("This copy of cvteach came from your instructor, who holds the solutions.")
     if not isinstance(name, str) or name not in answers:
         raise unknown_name(name, answers)
     return answers[name]

@@ -18,5 +18,5 @@ def lessons() -> list[str]:
     >>> "04-kfold" in lessons()
     True
     """
-    folders = shipped("solutions").iterdir()
+    folders = shipped("solutions").glob("*")
     return sorted(folder.name for folder in folders if (folder / f"{folder.name}.ipynb").exists())

@@ -16,14 +16,13 @@ from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import replacing
 from cvteach.course.common.layout import Course
+from cvteach.course.common.wheel import package_files
 from cvteach.course.gradescope.packed import pack
 from cvteach.course.release.load import load_assignment
 from cvteach.sandbox import Limits, imported_modules
 
 _HERE = Path(__file__).parent
-_PACKAGE = _HERE.parents[1]
 _SCRIPTS = ("setup.sh", "run_autograder")
-_WORKED = ("notebooks", "course/demo")
 # Of a container's memory, the megabytes that the grader, the judge and their libraries take.
 _OUR_MEMORY = 448
 # Of its time, the share for each of the two runs. The rest is for starting them.
@@ -61,22 +60,12 @@ def build_autograder(
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
         "requirements.txt": "".join(f"{line}\n" for line in _requirements(assignment)).encode(),
         **pack(assignment, limits),
-        **_library(),
+        **{f"library/{name}": data for name, data in package_files(worked=False).items()},
     }
     path = course.results(lesson) / "autograder.zip"
     _write_zip(path, contents)
     automatic = sum(part.points for part in tests)
     return Built(path, automatic, round(assignment.max_score - automatic, 6))
-
-
-def _library() -> dict[str, bytes]:
-    """The package that is running, less the worked answers of its notebooks and its demo."""
-    found = (path.relative_to(_PACKAGE) for path in sorted(_PACKAGE.rglob("*")) if path.is_file())
-    return {
-        f"library/cvteach/{path.as_posix()}": (_PACKAGE / path).read_bytes()
-        for path in found
-        if "__pycache__" not in path.parts and not any(map(path.is_relative_to, _WORKED))
-    }
 
 
 def _requirements(assignment: Assignment) -> list[str]:

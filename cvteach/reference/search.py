@@ -87,6 +87,6 @@ def coarse_to_fine(
             if error < best_error:
                 best_params, best_error = params, error
         for name, (low, high) in ranges.items():
-            step = grid[name][1] - grid[name][0]
-            current[name] = max(low, best_params[name] - step), min(high, best_params[name] + step)
+            gap = grid[name][1] - grid[name][0]
+            current[name] = max(low, best_params[name] - gap), min(high, best_params[name] + gap)
     return best_params, best_error

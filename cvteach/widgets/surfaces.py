@@ -154,7 +154,7 @@ class DescentSurface:
     [False, True]
     """
 
-    knobs, subject, failure = KNOBS, f"{STEPS} steps of gradient descent", "diverged"
+    knobs, subject, failure = KNOBS, f"{STEPS} updates of gradient descent", "diverged"
 
     def __init__(self, data: Data, splits: Sequence[Split]) -> None:
         self.data = data
@@ -178,7 +178,7 @@ class DescentSurface:
         return total / len(self._folds)
 
     def why_failed(self, point: Point) -> str:
-        return "its steps were too long."
+        return "its updates were too large."
 
     def _loss(self, predicted: Floats, target: Floats) -> Floats:
         if self.data.has_classes:

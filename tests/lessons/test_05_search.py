@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 
@@ -53,10 +51,24 @@ def test_the_rate_decides_nearly_everything(names):
     assert max(correlation("alpha"), correlation("degree")) < 0.3
 
 
-def test_zooming_matches_the_grid_for_less_than_half_the_cost(names):
-    assert names["by_zoom"][1] == pytest.approx(names["by_grid"][1], abs=0.05)
-    (line,) = [line for line in run("05-search").printed.splitlines() if "alpha 1, rate" in line]
-    assert int(line.split()[-3]) < math.prod(map(len, names["grid"].values())) / 2
+def test_zooming_matches_an_even_grid_of_rates_for_about_half_the_cost(names):
+    assert names["by_zoom"] == names["by_even_grid"]
+    lines = [line for line in run("05-search").printed.splitlines() if "alpha 1, rate" in line]
+    assert [int(line.split()[-3]) for line in lines] == [9, 17]
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_searches_tell_the_same_story_on_other_folds(names, seed, monkeypatch):
+    monkeypatch.setitem(names, "folds", cv.kfold(len(names["y"]), 5, seed=seed))
+    evaluate, grid = names["evaluate"], names["grid"]
+    start = {"degree": 1, "alpha": 10, "rate": 0.1}
+    assert names["coordinate_search"](evaluate, grid, start) == names["grid_search"](evaluate, grid)
+
+    def by_rate(params):
+        return evaluate(names["with_exponent"](params))
+
+    zoomed = names["coarse_to_fine"](by_rate, {"exponent": (-4, 0)}, 5, 3)
+    assert zoomed == names["grid_search"](by_rate, names["even"])
 
 
 @pytest.mark.parametrize(("best", "next_range"), [(2, (0, 4)), (8, (6, 8))])
@@ -76,6 +88,10 @@ def test_a_wrong_distribution_is_drawn():
     assert verdict.picture().startswith(b"\x89PNG")
 
 
-def test_chance_beats_the_grid_in_the_first_race():
-    searches = cv.widgets.search_race().result.searches
-    assert searches["random"].best_error < searches["grid"].best_error
+def test_chance_beats_the_grid_in_most_races():
+    race, wins = cv.widgets.search_race(), 0
+    for _ in range(7):
+        searches = race.result.searches
+        wins += searches["random"].best_error < searches["grid"].best_error
+        race.controls["sample"].click()
+    assert wins >= 5

@@ -216,5 +216,5 @@ COORDINATE_SEARCH = Exercise(
         "of its values, evaluate the candidate, and if it is lower keep it and note that.",
     ),
     shortcuts=winner.SEARCHES,
-    revisit="05-search: One parameter at a time",
+    revisit="05-search: One at a time",
 )

@@ -32,7 +32,7 @@ EDGE_MISSED = Mistake(
 )
 LISTS_ZIPPED = Mistake(
     "lists-zipped",
-    "Walked the lists in step",
+    "Walked the lists side by side",
     "`zip` pairs first with first and second with second. You need each with each.",
 )
 ONE_AT_A_TIME = Mistake(

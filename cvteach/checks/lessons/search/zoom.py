@@ -40,7 +40,7 @@ NEVER_NARROWED = Mistake(
 LEFT_THE_RANGE = Mistake(
     "left-the-range",
     "Searched outside the given range",
-    "When the best point is at an edge, a step to one side is out of bounds. Cut the range back.",
+    "When the best point is at an edge, the new range is out of bounds on one side. Cut it back.",
 )
 TRAPPED = Mistake(
     "clipped-to-last-round",
@@ -50,7 +50,7 @@ TRAPPED = Mistake(
 WRONG_REACH = Mistake(
     "wrong-zoom-width",
     "Made the next range too wide or too narrow",
-    "It reaches one step of this round's grid to each side. How many steps lie between the points?",
+    "It reaches one spacing of this grid to each side. How many gaps lie between the points?",
 )
 ROUND_WINNER = Mistake(
     "centred-on-round-winner",
@@ -76,7 +76,7 @@ WRONG_FIRST_GRID = Mistake(
 WRONG_NEXT_GRID = Mistake(
     "wrong-next-grid",
     "Laid out a later grid wrongly",
-    "Print your ranges in each round. Each name has its own step, and its own best value.",
+    "Print your ranges in each round. Each name has its own spacing, and its own best value.",
 )
 
 
@@ -232,8 +232,8 @@ def _cause(call: Call, search: winner.SearchRun) -> Mistake:
 
 COARSE_TO_FINE = Exercise(
     name="coarse_to_fine",
-    contract="Search `rounds` grids of `points` values a name, each within one step of the best "
-    "point so far and inside `ranges`. Return (best_params, best_error) over all rounds.",
+    contract="Search `rounds` grids of `points` values a name, each within one spacing of the "
+    "best point so far and inside `ranges`. Return (best_params, best_error) over all rounds.",
     cases=_cases,
     reference=reference.coarse_to_fine,
     judge=_judge,
@@ -241,10 +241,10 @@ COARSE_TO_FINE = Exercise(
     hints=(
         "Keep two sets of ranges: the given ones, which never change, and this round's.",
         "A round is a grid search over `np.linspace(low, high, points)` for each name. "
-        "Its step is the gap between two neighbouring values.",
+        "Its spacing is the gap between two neighbouring values.",
         "In each round: build the grid; try every combination, keeping the best of all rounds; "
-        "then give each name the range from best − step to best + step, using `max` and `min` "
-        "to stay inside the given range.",
+        "then give each name the range from best − spacing to best + spacing, using `max` and "
+        "`min` to stay inside the given range.",
     ),
     shortcuts=winner.SEARCHES,
     revisit="05-search: Combine them",

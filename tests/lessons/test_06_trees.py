@@ -65,6 +65,18 @@ def test_pruning_escapes_the_trap_of_xor(names):
     assert names["pruned"].depth == 2
 
 
+def test_the_trap_is_certain_only_in_a_balanced_sample(names):
+    assert np.unique(names["xor"].X, axis=0, return_counts=True)[1].tolist() == [50] * 4
+    assert 0.35 < names["trapped"]["low or high"] < 0.65
+    assert names["trapped"]["any value"] < 0.05
+
+
+def test_pruning_finds_xor_in_random_samples_too(names):
+    for rows in (*names["drawn"][:5], *np.sign(names["drawn"][:5])):
+        labels = (rows > 0).sum(axis=1) == 1
+        assert np.mean(cv.Tree(leaf_cost=0.01).fit(rows, labels).predict(rows) != labels) < 0.05
+
+
 def test_on_the_moons_only_the_cross_validation_error_turns_up():
     result = cv.widgets.tree(data="moons").result
     assert (np.diff(result.train_errors) <= 0).all()

@@ -52,3 +52,14 @@ def test_leave_one_out_is_a_sound_method_too():
         return np.mean(model.predict(X[test]) != y[test])
 
     assert cv.assess("choose_and_commit", answer).status == "passed"
+
+
+def test_logistic_regression_is_the_formula_that_the_lesson_gives():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(50, 2))
+    labels = np.where(rows[:, 0] > rng.normal(size=50), "bad", "good")
+    logistic = cv.Logistic(learning_rate=1.0, steps=50).fit(rows, labels)
+    bad = logistic.classes_.tolist().index("bad")
+    chance = 1 / (1 + np.exp(-(logistic.intercept_[bad] + rows @ logistic.coef_[:, bad])))
+    assert logistic.predict_proba(rows)[:, bad] == pytest.approx(chance)
+    assert ((logistic.predict(rows) == "bad") == (chance > 0.5)).all()

@@ -44,7 +44,7 @@ STATE_KEPT = Mistake(
 DELEGATED = Mistake(
     "delegated",
     "Handed the whole job to a library",
-    "That is the right call in real work, but here the point is to write those steps yourself.",
+    "That is the right call in real work, but here the point is to write that part yourself.",
 )
 NEVER_ENDS = Mistake(
     "never-ends", "Endless loop", "What changes on each pass to bring the loop to its end?"

@@ -118,12 +118,12 @@ NOT_INDEXED = Mistake(
 )
 LINE_ORDER = Mistake(
     "lines-out-of-order",
-    "Took two steps in the wrong order",
-    "Compare this with the step that follows it. Which has to come first?",
+    "Put two lines in the wrong order",
+    "Compare this with the line that follows it. Which has to come first?",
 )
 EXTRA_LINE = Mistake(
     "extra-line",
-    "Added a step that spoils the result",
+    "Added a line that spoils the result",
     "Your function is right without it. What does the task say should happen here?",
 )
 EXTRA_STEP = Mistake(

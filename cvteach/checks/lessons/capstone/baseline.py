@@ -71,7 +71,7 @@ MAJORITY_ERROR = Exercise(
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG],
     hints=(
-        "There are two steps, as for any model: learn from one array, then score on the other.",
+        "There are two parts, as for any model: learn from one array, then score on the other.",
         "`np.unique(y_train, return_counts=True)` gives the classes and their counts.",
         "Take the class at the position of the largest count. Compare `y_test` with it, and "
         "return the mean of the mismatches.",

@@ -273,7 +273,7 @@ KFOLD_SPLIT = Family(
         },
     },
     hints=(
-        "There are two steps: cut one shuffled order into k folds, then build the pairs from them.",
+        "There are two parts: cut one shuffled order into k folds, then build the pairs from them.",
         "Make a list of the k sizes first, and slice the order by them. `rng.permutation(n)` "
         "shuffles.",
         "For pair i, list the numbers of the folds that train, using `% k` to go round the circle. "

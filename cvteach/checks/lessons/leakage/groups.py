@@ -133,7 +133,7 @@ GROUP_SPLIT = Exercise(
     judge=_judge,
     read=reading.splits,
     hints=(
-        "This is `kfold_split` on the distinct groups, and then a step from groups back to rows.",
+        "This is `kfold_split` on the distinct groups, and then you go from groups back to rows.",
         "`np.unique(groups)` lists the groups. `np.isin` tells which rows belong to some of them.",
         "Shuffle the distinct groups and cut them into k pieces. For each piece, make a mask of "
         "its rows; `np.flatnonzero` of the mask validates, and of its opposite trains.",

@@ -1,12 +1,14 @@
 """Questions on the screen: stock buttons in a notebook, and plain words anywhere else."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import ipywidgets
 
 from cvteach.checks.engine.history import Outcome, remember
 from cvteach.plots.palette import MUTED, PROBLEM, TEST, TRAIN
+from cvteach.plots.still import show_with_still, view_of
 from cvteach.questions import markup
 from cvteach.questions.catalogue import lesson_of
 from cvteach.questions.question import Version
@@ -77,6 +79,9 @@ class Card:
         options = [f"{letter}. {option.text}" for letter, option in self.version.options.items()]
         return "\n".join([problem.text.strip(), *picture, "", *options])
 
+    def _ipython_display_(self) -> None:
+        show_with_still(self.widget, self._repr_mimebundle_())
+
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return _bundle(self.widget, self.still(), repr(self))
 
@@ -87,9 +92,16 @@ class Deck(tuple[Card, ...]):
     def __repr__(self) -> str:
         return "\n\n".join(f"{i}) {card!r}" for i, card in enumerate(self, start=1))
 
+    @cached_property
+    def widget(self) -> Any:
+        """The cards in one box."""
+        return ipywidgets.VBox([card.widget for card in self], layout={"grid_gap": "12px"})
+
+    def _ipython_display_(self) -> None:
+        show_with_still(self.widget, self._repr_mimebundle_())
+
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        box = ipywidgets.VBox([card.widget for card in self], layout={"grid_gap": "12px"})
-        return _bundle(box, "<hr>".join(card.still() for card in self), repr(self))
+        return _bundle(self.widget, "<hr>".join(card.still() for card in self), repr(self))
 
 
 def _explanation(version: Version, letter: str) -> Sequence[str]:
@@ -115,13 +127,7 @@ def _outcome(version: Version, letter: str) -> Outcome:
 
 
 def _bundle(widget: Any, still: str, plain: str) -> dict[str, Any]:
-    """Spelt out, since ipywidgets 7 and 8 display a widget by different methods."""
-    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-    return {
-        "application/vnd.jupyter.widget-view+json": view,
-        "text/html": _text(still),
-        "text/plain": plain,
-    }
+    return {**view_of(widget), "text/html": _text(still), "text/plain": plain}
 
 
 def _text(page: str) -> str:

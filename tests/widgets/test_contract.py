@@ -8,7 +8,6 @@ import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from IPython.core.formatters import DisplayFormatter
 
 from cvteach import widgets
 from cvteach.widgets.shell import explorer as shell
@@ -140,7 +139,7 @@ def test_pyplot_and_global_randomness_are_left_alone(name):
 def test_display_gives_the_widget_and_its_present_picture(name):
     explorer = opened(name)
     assert_follows_a_slider(explorer)
-    bundle, _ = DisplayFormatter().format(explorer)
+    bundle = explorer._repr_mimebundle_()
     assert bundle["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer.model_id
     assert base64.b64decode(bundle["image/png"]) == explorer.picture.value
     assert explorer.sentence in bundle["text/plain"]
@@ -153,7 +152,7 @@ def test_under_autograde_nothing_is_drawn_but_the_result_is_there(name, monkeypa
     sentence, calls = opened(name).sentence, []
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     spied = opened(name, **{key: lambda *args: calls.append(1) for key in learner_arguments(name)})
-    bundle, _ = DisplayFormatter().format(spied)
+    bundle = spied._repr_mimebundle_()
     assert (calls, bundle, spied.picture.value) == ([], {"text/plain": spied.question}, b"")
     assert opened(name).sentence == sentence
 

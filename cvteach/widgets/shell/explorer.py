@@ -14,6 +14,7 @@ import ipywidgets
 
 from cvteach.plots.palette import LEARNER, PROBLEM
 from cvteach.plots.panel import Panel
+from cvteach.plots.still import show_with_still, view_of
 from cvteach.widgets.shell.controls import Control, Press, stop
 from cvteach.widgets.shell.learner import Answer
 from cvteach.widgets.shell.sheet import WIDTH, render
@@ -147,7 +148,8 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
             raise
         self._caption.value = _caption(scene)
 
-    _ipython_display_ = None  # ipywidgets 7 would show the widget this way, with no still picture
+    def _ipython_display_(self) -> None:
+        show_with_still(self, self._repr_mimebundle_())
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """The live widget, and for viewers without a kernel its picture and words."""
@@ -155,10 +157,9 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
             return {"text/plain": self.question}
         png = b64encode(self.picture.value).decode("ascii")
         picture = f'<img width="{WIDTH}" alt="The picture" src="data:image/png;base64,{png}">'
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         still = _heading(self.question) + picture + self._caption.value
         return {
-            "application/vnd.jupyter.widget-view+json": view,
+            **view_of(self),
             "text/plain": f"{self.question}\n{self.sentence}",
             "text/html": f'<div style="max-width:{WIDTH}px">{still}</div>',
             "image/png": png,

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from cvteach import reference as reference
     from cvteach import widgets as widgets
     from cvteach.checks import *  # noqa: F403
+    from cvteach.course.study.backup import restore_work as restore_work
+    from cvteach.course.study.backup import save_work as save_work
     from cvteach.plots import plot as plot
     from cvteach.questions import ask as ask
     from cvteach.questions import review as review
@@ -33,6 +35,7 @@ _ANSWERS = (
 )
 _ON_FIRST_USE = {"plot": "plots", "ask": "questions", "review": "questions"}
 _ON_FIRST_USE |= dict.fromkeys(_FROM_CHECKS, "checks")
+_ON_FIRST_USE |= dict.fromkeys(("save_work", "restore_work"), "course.study.backup")
 
 __all__ = ["datasets"]
 __all__ += core.__all__

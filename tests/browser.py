@@ -15,6 +15,10 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 120  # seconds; generous, because CI machines are busy
+USER_SETTINGS = {
+    "notebook-extension/tracker": '{"windowingMode": "none"}',
+    "apputils-extension/notification": '{"fetchNews": "false"}',
+}
 expect.set_options(timeout=PATIENCE * 1000)
 
 
@@ -101,8 +105,11 @@ class Notebook:
 
 
 @contextmanager
-def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab", "--allow-root")):
-    """Serve `folder` with settings of its own. `command` may be anything that starts JupyterLab."""
+def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab", "--allow-root"), stock=False):
+    """Serve `folder` with settings of its own. `command` may be anything that starts JupyterLab.
+
+    With `stock`, the user has no settings at all.
+    """
     port, token = free_port(), secrets.token_hex(8)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
@@ -114,10 +121,7 @@ def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab", "--allow-roo
             "c.LabApp.extension_manager = 'readonly'\n"
             "c.LabApp.check_for_updates_class = 'jupyterlab.NeverCheckForUpdate'\n"
         )
-        for plugin, settings in {
-            "notebook-extension/tracker": '{"windowingMode": "none"}',
-            "apputils-extension/notification": '{"fetchNews": "false"}',
-        }.items():
+        for plugin, settings in ({} if stock else USER_SETTINGS).items():
             file = home / "lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
             file.parent.mkdir(parents=True)
             file.write_text(settings)

@@ -31,7 +31,7 @@ not change the data that it is given. The test cell under it says what, if anyth
 same test on other inputs.
 """
 _HOW_TO_WRITE = """
-For a written answer, double-click the cell under the question and type in it.
+For a written answer, click YOUR ANSWER HERE, press Enter, and type your answer.
 """
 _ASK_FOR_ID = """
 **Your tasks are not the same as your classmates'.** First type your student id between the quotes \

@@ -16,6 +16,8 @@ from cvteach.course.common.files import write_atomically
 DEFAULT_FOLDER = Path("cvteach-lessons")
 FIRST_PAGE = "index.ipynb"
 FORMAT = 1
+LAB_DEFAULTS = Path(__file__).parent / "jupyter"
+"""A Jupyter configuration folder: no news prompt, and a save every few seconds."""
 
 
 @dataclass
@@ -85,7 +87,9 @@ def open_lab(folder: Path) -> int:
         command.append("--allow-root")
     # Kernels and terminals must find this Python, even when its environment is not activated.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    with subprocess.Popen(command, cwd=folder, env={**os.environ, "PATH": path}) as lab:
+    configs = filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), str(LAB_DEFAULTS)])
+    environment = {**os.environ, "PATH": path, "JUPYTER_CONFIG_PATH": os.pathsep.join(configs)}
+    with subprocess.Popen(command, cwd=folder, env=environment) as lab:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # JupyterLab asks before it stops on Ctrl-C
         signal.signal(signal.SIGTERM, lambda *_: lab.terminate())
         return lab.wait()

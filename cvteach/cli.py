@@ -152,6 +152,27 @@ def preview(lesson: str, student: str, output: Path) -> None:
 
 
 @main.command()
+@click.argument("lessons", metavar="LESSON...", nargs=-1, required=True)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["qti", "moodle", "html"]),
+    required=True,
+    help="For Canvas, for Moodle, or to print, with the key in a second file.",
+)
+@click.option("--versions", type=click.IntRange(1, 1000), default=10, show_default=True)
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), required=True)
+@click.option("--seed", type=click.IntRange(0), help="Make an earlier quiz again.")
+def quiz(
+    lessons: tuple[str, ...], form: str, versions: int, output: Path, seed: int | None
+) -> None:
+    """Write the lessons' concept questions in many versions, for a supervised test."""
+    from cvteach.course.quiz import write_quiz
+
+    _say(write_quiz([_lesson(lesson) for lesson in lessons], form, versions, output, seed))
+
+
+@main.command()
 @click.argument("lesson")
 def release(lesson: str) -> None:
     """Make the students' version of a lesson in solutions/."""

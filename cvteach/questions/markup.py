@@ -11,6 +11,7 @@ from cvteach.questions.question import Problem, Version
 from cvteach.questions.writing import number
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+PICTURE_WIDTH = 460
 _INCHES, _DPI = (4.8, 2.4), 144
 # Platforms drop style sheets, so each element carries its own looks.
 _LOOKS = {
@@ -40,7 +41,7 @@ def stem(problem: Problem, source: str | None = None) -> str:
         return words(problem)
     source = source or f"data:image/png;base64,{base64.b64encode(png(problem.picture)).decode()}"
     alt = html.escape(described(problem.picture))
-    return f'{words(problem)}<p><img src="{source}" alt="{alt}" width="{_INCHES[0] * 96:.0f}"></p>'
+    return f'{words(problem)}<p><img src="{source}" alt="{alt}" width="{PICTURE_WIDTH}"></p>'
 
 
 def options(version: Version) -> str:

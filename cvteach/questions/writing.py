@@ -62,7 +62,7 @@ def find_the_bug(rng: Generator, task: str, code: str, bugs: Mapping[str, Option
     }
     spoilt = pick(rng, places)
     right, wrong = places[spoilt].split(" => ")
-    lines[spoilt] = lines[spoilt].replace(right, wrong)
+    sound, lines[spoilt] = lines[spoilt].strip(), lines[spoilt].replace(right, wrong)
     listing = "\n".join(f"{i:<2} {line}" for i, line in enumerate(lines, start=1))
     found = bugs[places[spoilt]]
     others = [
@@ -72,6 +72,6 @@ def find_the_bug(rng: Generator, task: str, code: str, bugs: Mapping[str, Option
     ]
     return Problem(
         f"{task} One line is wrong. Which?\n\n```\n{listing}\n```",
-        Option(f"Line {spoilt + 1}", f"{found.why} It should have `{right}`."),
+        Option(f"Line {spoilt + 1}", f"{found.why} It should read `{sound}`"),
         shuffled(rng, others)[:3],
     )

@@ -80,7 +80,7 @@ def parts_of_the_error(rng: Generator) -> Problem:
 @question("diagnose")
 def choose_the_remedy(rng: Generator) -> Problem | None:
     train, validation = np.sort(rng.choice(np.arange(2, 30), 2, replace=False))
-    acceptable = rng.integers(8, 24)
+    acceptable = int(rng.integers(8, 24))
     if min(abs(train - acceptable), abs(validation - acceptable)) < 2:
         return None
     regime = reference.diagnose(train, validation, acceptable)

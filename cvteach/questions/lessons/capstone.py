@@ -12,12 +12,21 @@ LESSON = "08-capstone"
 
 @question("majority_error")
 def majority_baseline(rng: Generator) -> Problem | None:
-    development, bad = 5 * rng.integers(12, 19), rng.integers(21, 30)
+    development, bad = 3 * rng.integers(12, 39), rng.integers(12, 39)
     counts = np.array([[development, 150 - development], [bad, 50 - bad]])
-    if counts[0].argmax() == counts[1].argmax() or np.any(counts[:, 0] == counts[:, 1]):
+    if np.any(counts[:, 0] == counts[:, 1]):
         return None
     error = reference.majority_error(*(np.repeat([0, 1], part) for part in counts))
     majority = ["bad", "good"][counts[0].argmax()]
+    opposite = (
+        Option(f"{1 - error:.0%}", "That is its accuracy.", "accuracy-for-error")
+        if error < 0.5
+        else Option(
+            f"{1 - error:.0%}",
+            "That takes the majority from the test rows. Even a baseline may not look there.",
+            "fit-on-test-rows",
+        )
+    )
     return Problem(
         "The baseline always predicts the majority class. What is its test error?"
         + table({"Rows": ["development", "test"], "Bad": counts[:, 0], "Good": counts[:, 1]}),
@@ -26,11 +35,7 @@ def majority_baseline(rng: Generator) -> Problem | None:
             f"It learns {majority} from the development rows, and is scored on the test rows.",
         ),
         [
-            Option(
-                f"{1 - error:.0%}",
-                "That takes the majority from the test rows. Even a baseline may not look there.",
-                "fit-on-test-rows",
-            ),
+            opposite,
             Option(
                 f"{counts[0].min() / 150:.0%}",
                 "That is its error on the development rows.",
@@ -57,7 +62,7 @@ def gap_or_leak(rng: Generator) -> Problem:
         f"The gap is about {(percent - estimate) / spread:.1f} standard errors of the test error."
     )
     return Problem(
-        f"You committed to an error of {estimate:.1f}%. On {root**2} test rows the model's error is "
+        f"You put a model's error at {estimate:.1f}%. On {root**2} test rows, its error is "
         f"{percent}%, with a standard error of {spread:.1f} percentage points. "
         "What do you make of the gap?",
         Option(leak if far else luck, size),

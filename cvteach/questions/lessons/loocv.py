@@ -85,7 +85,7 @@ def highest_leverage(rng: Generator) -> Problem | None:
         + table({"Row": range(5), "x": x, "y": y}),
         Option(
             f"Row {leverage.argmax()}",
-            f"Leverage depends on x alone, and this x is furthest from the mean, {number(x.mean())}.",
+            f"Only x counts, and this x is the furthest from the mean, {number(x.mean())}.",
         ),
         [
             Option(f"Row {y.argmax()}", "That has the largest y, but y plays no part in leverage."),

@@ -47,7 +47,7 @@ def grid_cost(rng: Generator) -> Problem:
 def coordinate_search_by_hand(rng: Generator) -> Problem | None:
     errors = rng.choice(np.arange(10, 40), (4, 4), replace=False)
     _, end = reference.coordinate_search(
-        lambda at: errors[at["degree"], at["alpha"]],
+        lambda at: float(errors[at["degree"], at["alpha"]]),
         {"degree": range(4), "alpha": range(4)},
         {"degree": 0, "alpha": 0},
     )
@@ -121,8 +121,8 @@ def values_tried(rng: Generator) -> Problem:
         return f"{grid} by the grid, {at_random} at random"
 
     return Problem(
-        f"You tune {names} continuous hyperparameters with {budget} candidates: once on a grid with "
-        "equally many values of each, and once at random. Only one of them turns out to matter. "
+        f"You tune {names} continuous hyperparameters with {budget} candidates: once on a grid "
+        "with equally many values of each, and once at random. Only one turns out to matter. "
         "How many different values of it were tried?",
         Option(
             tried(each, budget),

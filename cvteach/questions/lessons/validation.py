@@ -47,7 +47,7 @@ def sound_holdout(rng: Generator) -> Problem:
         train, validation = reference.holdout_split(n, size / n, rng)
         train, validation = {
             "sound": (train, validation),
-            "overlap": ([validation[0], *train[1:]], validation),
+            "overlap": (np.append(validation[0], train[1:]), validation),
             "short": (train[1:], validation),
             "swapped": (validation, train),
         }[kind]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import reference
-from cvteach.questions.question import Option, Problem, pick, question, shuffled
+from cvteach.questions.question import Option, Problem, pick, prediction, question, shuffled
 from cvteach.questions.writing import find_the_bug, table
 
 LESSON = "08-capstone"
@@ -181,3 +181,28 @@ def capstone_bug(rng: Generator) -> Problem:
     }
     task = "This should commit to a model and an estimate of its error, and only then test it."
     return find_the_bug(rng, task, code, bugs)
+
+
+@prediction
+def predict_test_set() -> Problem:
+    return Problem(
+        "With the candidates as given…",
+        Option(
+            "logistic regression wins; its test error is within 3 points of the estimate",
+            "An honest estimate misses only by the luck of the rows, and that can go either way.",
+        ),
+        [
+            Option(
+                "logistic regression wins; its test error is over 3 points above the estimate",
+                "So large a gap would suggest a leak, or a choice among very many candidates.",
+            ),
+            Option(
+                "a tree wins; its test error is within 3 points of the estimate",
+                "Here many features each add a little risk, which suits a weighted sum.",
+            ),
+            Option(
+                "nearest neighbours win; their test error is within 3 points of the estimate",
+                "With so many columns, even the nearest loans are not much alike.",
+            ),
+        ],
+    )

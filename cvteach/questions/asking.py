@@ -40,13 +40,18 @@ def review(*lessons: str, size: int = 5, seed: int | None = None) -> Deck:
     """
     if not isinstance(size, int | np.integer) or size < 1:
         raise ValueError(f"size={size!r} is no number of questions; choose 1 or more.")
+    return Deck(map(Card, choose(lessons, size, seed)))
+
+
+def choose(lessons: Sequence[str], size: int, seed: int | None) -> list[Version]:
+    """Draw a version of every question, and take a weighted sample of them."""
     rng, past = np.random.default_rng(seed), history()
     questions = standalone(lessons or _reached(past))
     versions = [question.version(int(rng.integers(2**32))) for question in questions]
     weights = np.array(_weights(versions, past))
     size = min(size, len(versions))
     chosen = rng.choice(len(versions), size, replace=False, p=weights / weights.sum())
-    return Deck(Card(versions[i]) for i in chosen)
+    return [versions[i] for i in chosen]
 
 
 def _reached(past: Sequence[Outcome]) -> list[str]:

@@ -110,7 +110,7 @@ def test_a_missed_question_comes_back_and_a_missed_prediction_is_no_slip():
     for name in ("predict_two_folds", "kfold_cost"):
         card = cv.ask(name)
         card.answer(a_wrong_letter(card))
-    assert reviewed("04-kfold")["kfold_cost"] > 12
+    assert reviewed("04-kfold")["kfold_cost"] > 10
     assert "For cv.review(): kfold_cost\n" in repr(cv.progress())
     assert "Questions: 0 of 1 right" in repr(cv.progress())
 

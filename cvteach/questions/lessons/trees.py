@@ -341,7 +341,7 @@ def predict_xor() -> Problem:
 @prediction
 def predict_random_xor() -> Problem:
     return Problem(
-        "With rows drawn at random, the error rule stops at the root…",
+        "With low-or-high features drawn at random, it stops at the root…",
         Option(
             "in about half of the samples",
             "Chance imbalance often lets a useless question gain more than the limit.",

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import cvteach as cv
+from cvteach.widgets.explorers.fold_stepper import _cars
 from tests.lessons.running import run
 
 
@@ -46,3 +47,12 @@ def test_the_errors_are_those_of_the_textbook():
     assert list(errors.values())[:5] == pytest.approx(published, abs=1e-5)
     assert min(errors, key=errors.get) == 7
     assert [names()["looped"], -names()["ridge"].best_score_] == pytest.approx([errors[2]] * 2)
+
+
+def test_only_the_lone_car_on_the_right_moves_the_explorer_s_curve():
+    cars = _cars()
+    along = np.linspace(cars.X.min(), cars.X.max())[:, None]
+    fits = [cv.Polynomial(2).fit(cars.X[rest], cars.y[rest]) for rest, _ in cv.leave_one_out(47)]
+    curves = np.array([fit.predict(along) for fit in fits])
+    moves = np.abs(curves - np.median(curves, axis=0)).max(axis=1)
+    assert moves[cars.X.argmax()] > 5 * np.sort(moves)[-2]

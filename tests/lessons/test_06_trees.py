@@ -93,3 +93,20 @@ def test_a_leaf_cost_spares_xor_and_prunes_the_moons():
     pruned = explorer.result.tree.leaves
     controls["leaf_cost"].value = 0
     assert explorer.result.tree.leaves > 3 * pruned
+
+
+@pytest.mark.slow
+def test_the_error_turns_up_on_other_moons_too():
+    explorer = cv.widgets.tree(data="moons")
+    for _ in range(5):
+        explorer.controls["sample"].click()
+        assert explorer.result.errors[-1] > explorer.result.errors.min() + 0.02
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_depth_20_is_no_better_than_one_question_on_other_folds(names, seed):
+    X, y = names["X"], names["y"]
+    folds = cv.kfold(len(y), 5, seed=seed)
+    curve = cv.validation_curve(names["make_tree"](None), "max_depth", [1, 4, 20], X, y, folds)
+    assert curve.errors[2] > curve.errors[0] > curve.errors[1] + 0.03

@@ -85,7 +85,8 @@ class Assignment:
 
     `editable` names the supporting files that a student's copy replaces instead. `digest` changes
     when a cell or file does, but not when the instructor only runs a notebook and saves it.
-    `private` holds the files that only the judge gets.
+    `private` holds the files that only the judge gets. With `runs_all`, grading leaves out no
+    demonstration.
     """
 
     name: str
@@ -94,6 +95,7 @@ class Assignment:
     editable: frozenset[str]
     digest: str
     private: Mapping[str, Path] = field(default_factory=dict)
+    runs_all: bool = False
 
     @cached_property
     def max_score(self) -> float:

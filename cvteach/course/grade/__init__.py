@@ -46,7 +46,8 @@ class Options:
     """How to grade.
 
     `force` grades unchanged work again, and `replace` takes the files given over any later work.
-    `trust_tests` does without a run of the solution. From `due` on, see `deadline_for`.
+    `trust_tests` does without a run of the solution. `run_all` grades again too, and leaves out no
+    demonstration. From `due` on, see `deadline_for`.
     """
 
     limits: Limits = Limits()  # noqa: RUF009
@@ -58,6 +59,7 @@ class Options:
     date_order: Order | None = None
     replace: bool = False
     trust_tests: bool = False
+    run_all: bool = False
 
 
 Track = Callable[[Iterator[Assessment], int], Iterable[Assessment]]
@@ -76,7 +78,7 @@ def grade(
     """Take in the zip or folder at `path`, if any, and bring the whole class's marks up to date."""
     _check(course, lesson, path, options)
     with course.locked(say), own_temporary_folder():
-        assignment = load_assignment(course, lesson)
+        assignment = replace(load_assignment(course, lesson), runs_all=options.run_all)
         remove_drafts(course.results(lesson))
         private = [course.root, *([path.resolve()] if path else [])]
         with (
@@ -196,6 +198,7 @@ class _Run:
                 "new work": work.is_kept and old.work != new.work,
                 "the limits changed": is_given and work.is_kept and old.limits != new.limits,
                 "--force": is_given and self.options.force,
+                "--run-all": is_given and self.options.run_all,
                 "files in autograded/ are gone": status[student] == "graded" and not is_whole,
             }
             if reason := next((cause for cause, holds in causes.items() if holds), ""):

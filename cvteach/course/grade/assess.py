@@ -10,6 +10,7 @@ from typing import Any
 from cvteach.course.collect import Submission, looks_like_notebook
 from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.results import Result, Status
+from cvteach.course.grade.demonstrations import demonstrations, not_needed
 from cvteach.course.grade.failures import run_past
 from cvteach.course.grade.plan import Plan, judges_files, plan
 from cvteach.course.grade.score import quoted_parts, score_notebook
@@ -33,7 +34,8 @@ def runner_for(
     assignment: Assignment, limits: Limits, *, private: Iterable[Path], **options: Any
 ) -> Runner:
     """A runner that warms up on the modules that the handout imports. Enter it early."""
-    parts = (part for master in assignment.masters for part in master.parts)
+    parts = {part for master in assignment.masters for part in master.parts}
+    parts -= demonstrations(assignment)
     modules = imported_modules(part.released for part in parts if part.kind == "code")
     judge = judges_files(assignment)
     return Runner(limits, private=tuple(private), preload=modules, judge=judge, **options)
@@ -115,7 +117,8 @@ def _rebuilt(
     # One notebook may `%run` another. It finds the student's own file, which has no hidden test.
     runnable = {name: path for name, path in beside.items() if name not in own}
     runnable |= {f"{each.name}.ipynb": submission.files[n] for each, n in choice.names.items()}
-    planned = plan(assignment.masters)
+    planned, optional = plan(assignment.masters), demonstrations(assignment)
+    notebooks = [replace(each, left_out=not_needed(each.to_run, optional)) for each in notebooks]
     cells = [cell for notebook in notebooks for cell in _cells(notebook, planned)]
     result = with_task_id(result, notebooks)
     given = {"STUDENT": result.task_id}

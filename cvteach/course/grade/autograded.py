@@ -8,7 +8,7 @@ import json
 import mimetypes
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,8 @@ from cvteach.sandbox import CellResult, Output
 # What starts HTML, a link, a TeX command or a diagram.
 _MARKUP = re.compile(r"[<\[\\]|```|~~~")
 _TIMESTAMP = "timestamp.txt"
+_SAVED = "[Not run in grading. The student saved this output:]"
+_NONE_SAVED = "[Not run in grading, and no output was saved. `cvteach grade --run-all` runs it.]"
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
 
 
@@ -73,12 +75,21 @@ def _notebook(
     metadata: dict[str, Any] = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
     if rebuilt.master.kernelspec:
         metadata["kernelspec"] = rebuilt.master.kernelspec
-    cells = [_cell(cell, number, ran.get(cell), files) for number, cell in enumerate(rebuilt.cells)]
+    shown = {cell: result.outputs for cell, result in ran.items()}
+    shown |= {cell: _as_saved(cell) for cell in rebuilt.left_out}
+    cells = [_cell(cell, n, shown.get(cell, ()), files) for n, cell in enumerate(rebuilt.cells)]
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
+def _as_saved(cell: Placed) -> tuple[Output, ...]:
+    """For a cell that did not run, what the student saw: a written answer may refer to it."""
+    saved = cell.origin.shown if cell.origin else ()
+    note = {"text/plain": _SAVED if saved else _NONE_SAVED}
+    return tuple({"output_type": "display_data", "data": data} for data in (note, *saved))
+
+
 def _cell(
-    cell: Placed, number: int, result: CellResult | None, files: Mapping[str, Path]
+    cell: Placed, number: int, outputs: Iterable[Output], files: Mapping[str, Path]
 ) -> dict[str, Any]:
     part = cell.part
     written: dict[str, Any] = {
@@ -88,8 +99,7 @@ def _cell(
         "source": cell.source,
     }
     if cell.kind == "code":
-        outputs = [_output(output) for output in result.outputs] if result else []
-        return written | {"execution_count": None, "outputs": outputs}
+        return written | {"execution_count": None, "outputs": list(map(_output, outputs))}
     if part and tidy(cell.source) in (tidy(part.source), tidy(part.released)):
         written |= {"cell_type": part.kind, "source": part.source}
         return written | ({"attachments": part.attachments} if part.attachments else {})

@@ -41,6 +41,7 @@ class Rebuilt:
     `answers` has what the student wrote for each answer that they attempted, by nbgrader's id, and
     `pictures` those in it.
     `blank` names the answers marked by hand to which there is plainly no response.
+    `left_out` are the demonstrations that need not run.
     """
 
     master: Master
@@ -50,12 +51,13 @@ class Rebuilt:
     blank: frozenset[str]
     repairs: tuple[str, ...]
     flags: tuple[str, ...]
+    left_out: frozenset[Placed] = frozenset()
 
     @property
     def to_run(self) -> list[Placed]:
         """The cells that run. None do in a notebook that was not sent."""
         was_sent = any(cell.origin for cell in self.cells)
-        return [cell for cell in self.cells if cell.runs and was_sent]
+        return [cell for cell in self.cells if cell.runs and was_sent and cell not in self.left_out]
 
 
 def rebuild(

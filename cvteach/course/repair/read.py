@@ -21,7 +21,7 @@ class UnreadableError(Exception):
 class Submitted:
     """A cell as the student sent it. `as_issued` says that it matches the checksum it carries.
 
-    `pictures` are those pasted into it.
+    `pictures` are those pasted into it, and `shown` the text and any picture of each saved output.
     """
 
     kind: str
@@ -30,10 +30,11 @@ class Submitted:
     grade_id: str = ""
     as_issued: bool = False
     pictures: tuple[str, ...] = ()
+    shown: tuple[dict[str, str], ...] = ()
 
 
 def read_cells(path: Path) -> list[Submitted]:
-    """The cells of a notebook in any Unicode encoding. Outputs, tags and the rest are dropped."""
+    """The cells of a notebook in any Unicode encoding. Tags and other metadata are dropped."""
     try:
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
             raise UnreadableError(f"is larger than the limit of {MAX_MEGABYTES} MB")
@@ -86,7 +87,7 @@ def _cell(cell: Any, number: int) -> Submitted:
     lines = _field(cell, "source", list) or [_field(cell, "source", str)]
     if not kind or not all(isinstance(line, str) for line in lines):
         raise UnreadableError(f"is damaged at cell {number}")
-    source = "".join(lines).encode(errors="replace").decode()
+    source = _text(cell, "source")
     metadata = _field(cell, "metadata", dict)
     nbgrader = _field(metadata, "nbgrader", dict)
     return Submitted(
@@ -96,6 +97,21 @@ def _cell(cell: Any, number: int) -> Submitted:
         grade_id=_field(nbgrader, "grade_id", str),
         as_issued=nbgrader.get("checksum") == _checksum(kind, source, nbgrader),
         pictures=() if kind == "code" else pasted(source, _field(cell, "attachments", dict)),
+        shown=tuple(map(_shown, _field(cell, "outputs", list))),
+    )
+
+
+def _shown(output: Any) -> dict[str, str]:
+    data = _field(output, "data", dict)
+    error = ": ".join(filter(None, (_text(output, "ename"), _text(output, "evalue"))))
+    text = _text(output, "text") or _text(data, "text/plain") or error
+    return {"text/plain": text, "image/png": _text(data, "image/png")}
+
+
+def _text(holder: Any, name: str) -> str:
+    lines = _field(holder, name, list) or [_field(holder, name, str)]
+    return (
+        "".join(each for each in lines if isinstance(each, str)).encode(errors="replace").decode()
     )
 
 

@@ -32,6 +32,8 @@ _ANSWERS = (
     *("error_reduction", "best_split", "should_stop", "grow_tree", "choose_depth"),
     *("pipeline_error", "fill_and_scale", "nested_cv_error", "group_split", "forward_split"),
     *("majority_error", "choose_and_commit"),
+    *("confusion_counts", "threshold_by_cost", "auc_from_ranks", "mean_log_loss"),
+    "search_pipeline",
 )
 _ON_FIRST_USE = {"plot": "plots", "ask": "questions", "review": "questions"}
 _ON_FIRST_USE |= dict.fromkeys(_FROM_CHECKS, "checks")

@@ -25,6 +25,13 @@ from cvteach.reference.leakage import (
     pipeline_error,
 )
 from cvteach.reference.loocv import leverages, loocv_error, loocv_predictions, loocv_shortcut
+from cvteach.reference.metrics import (
+    auc_from_ranks,
+    confusion_counts,
+    mean_log_loss,
+    search_pipeline,
+    threshold_by_cost,
+)
 from cvteach.reference.search import (
     coarse_to_fine,
     coordinate_search,
@@ -50,6 +57,7 @@ from cvteach.reference.validation import (
 )
 
 __all__ = [
+    "auc_from_ranks",
     "best_split",
     "bias_and_variance",
     "break_even_size",
@@ -58,6 +66,7 @@ __all__ = [
     "choose_degree",
     "choose_depth",
     "coarse_to_fine",
+    "confusion_counts",
     "coordinate_search",
     "cv_error",
     "diagnose",
@@ -76,6 +85,7 @@ __all__ = [
     "loocv_predictions",
     "loocv_shortcut",
     "majority_error",
+    "mean_log_loss",
     "mean_squared_error",
     "nested_cv_error",
     "node_mistakes",
@@ -84,6 +94,8 @@ __all__ = [
     "random_search",
     "repeated_predictions",
     "sample_log_uniform",
+    "search_pipeline",
     "should_stop",
+    "threshold_by_cost",
     "validation_curve",
 ]

@@ -15,6 +15,7 @@ from cvteach.widgets.explorers.leakage import leakage
 from cvteach.widgets.explorers.learning_curves import learning_curves
 from cvteach.widgets.explorers.search_race import search_race
 from cvteach.widgets.explorers.split_lottery import split_lottery
+from cvteach.widgets.explorers.threshold import threshold
 from cvteach.widgets.explorers.tree import tree
 from cvteach.widgets.explorers.winners_curse import winners_curse
 
@@ -27,6 +28,7 @@ __all__ = [
     "learning_curves",
     "search_race",
     "split_lottery",
+    "threshold",
     "tree",
     "winners_curse",
 ]

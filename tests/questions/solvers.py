@@ -246,3 +246,35 @@ def what_to_commit(page):
 def flaw_in_the_plan(page):
     [flaw] = re.findall("- (.*):.*(?:whole table|easiest)", page.text)
     return flaw
+
+
+def precision_or_recall(page):
+    rows = np.concatenate([page.row(1), page.row(2)]).astype(int)
+    y, flagged = np.repeat([1, 1, 0, 0], rows), np.repeat([0, 1, 0, 1], rows)
+    rates = {
+        "recall": metrics.recall_score(y, flagged),
+        "precision": metrics.precision_score(y, flagged),
+        "false positive rate": flagged[y == 0].mean(),
+    }
+    return f"{rates[re.search('s ([a-z ]+)[?]', page.text.split('classifier')[1])[1]]:.0%}"
+
+
+def flagging_nothing(page):
+    y = np.arange(page.given[0]) < page.given[1]
+    return equal(100 - 100 * metrics.balanced_accuracy_score(y, y & False))
+
+
+def cheapest_threshold(page):
+    return equal(page.row(0)[only(page.row(1) + page.given[0] * page.row(2))])
+
+
+def auc_by_hand(page):
+    return equal(8 * metrics.roc_auc_score(page.row(0), page.row(1)), 8)
+
+
+def dearest_row(page):
+    def test(text):
+        y, p = numbers(text)
+        return metrics.log_loss([y], [p], labels=[0, 1]) > 2  # the others are below 1.7
+
+    return test

@@ -57,3 +57,17 @@ def diagnose(train_error, validation_error, acceptable):
 def one_standard_error_choice(errors, standard_errors):
     best = np.argmin(errors)
     return np.flatnonzero(errors <= errors[best] + standard_errors[best])[0]
+
+
+def confusion_counts(y, probabilities, threshold):
+    return np.bincount(2 * (probabilities < threshold) + (y == 0), minlength=4)
+
+
+def threshold_by_cost(y, probabilities, thresholds, miss_cost):
+    return min(
+        thresholds, key=lambda t: confusion_counts(y, probabilities, t) @ [0, 1, miss_cost, 0]
+    )
+
+
+def auc_from_ranks(y, probabilities):
+    return np.mean(np.sign(probabilities[y == 1, None] - probabilities[y == 0]) + 1) / 2

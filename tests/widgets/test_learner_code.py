@@ -28,6 +28,9 @@ WRONG = {
     "loocv_error": lambda make, X, y: answers.both_errors(make(), X, y, ..., ...)[0],
     "loocv_shortcut": lambda y, fitted, leverage: np.mean((y - fitted) ** 2 / (1 - leverage)),
     "one_standard_error_choice": lambda errors, standard_errors: 10,
+    "confusion_counts": lambda *args: answers.confusion_counts(*args)[::-1],
+    "threshold_by_cost": lambda *args: 0.5,
+    "auc_from_ranks": lambda *args: 1 - answers.auc_from_ranks(*args),
 }
 
 

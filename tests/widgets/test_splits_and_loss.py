@@ -13,7 +13,7 @@ from tests.widgets import answers
 from tests.widgets.driving import SLIDERS, along, moved, opened, parameters, parts
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
-NAMES = [name for name in widgets.__all__ if "X" in parameters(name)]
+NAMES = [name for name in widgets.__all__ if "loss" in parameters(name)]
 VISITS = cv.datasets.patients().sample(90)
 X, Y = VISITS.X[:, :3], VISITS.y
 GROUPS = cv.group_kfold(VISITS["patient"], 3)

@@ -23,8 +23,9 @@ def recognise(
     Failing that, a number may be the right one, or a known mistake's, with a count misplaced.
     """
     known = list(exercise.mistakes)
+    expected: list[Any] = []  # the reference may be slow, so all the near misses share one call
     if exercise.reference:
-        known += near_misses(exercise.reference)
+        known += near_misses(lambda *_: expected[-1])
     suspects = [(mistake, mistake.like) for mistake in known if mistake.like]
     for position, inputs in enumerate([failing, *cases]):
         if not suspects:
@@ -32,6 +33,8 @@ def recognise(
         actual = answer.run(inputs, exercise.seconds)
         if isinstance(actual.error, Stopped):
             return None
+        if exercise.reference:
+            expected.append(_run(exercise, exercise.reference, inputs).value)
         suspects = [
             (mistake, like)
             for mistake, like in suspects

@@ -1,0 +1,118 @@
+"""The exercise `search_pipeline`. scikit-learn is slow to load, so only a check imports it."""
+
+import pickle
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from cvteach import core, reference
+from cvteach.checks import reading
+from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.lessons.leakage.pipeline import STEP_BEFORE_SPLIT
+from cvteach.checks.lessons.search.winner import MINIMISED
+
+SCORING_IGNORED = Mistake(
+    "scoring-ignored",
+    "Searched by another score than the one given",
+    "Left to itself, a search over classifiers goes by accuracy. Pass `scoring` on to it.",
+)
+SPLITS_IGNORED = Mistake(
+    "search-made-its-own-folds",
+    "Let the search make its own folds",
+    "`cv=` takes a list of (train, validation) pairs as well as a number.",
+)
+NOT_SCALED = Mistake(
+    "scaler-left-out",
+    "Did not scale the columns",
+    "The penalty depends on each column's units. Which step goes between filling and the model?",
+)
+STEPS_REVERSED = Mistake(
+    "scaled-before-filling", "Scaled before filling", "The task fills first, and then scales."
+)
+TRAINING_SCORE = Mistake(
+    "refitted-winner-scored",
+    "Scored the refitted winner on its own rows",
+    "`search.score(X, y)` is a training score. The search has kept the cross-validated one.",
+)
+
+
+def _cases(rng: Generator) -> Iterator[Inputs]:
+    for n, useful, scoring in ((40, 1.2, "neg_log_loss"), (50, 0.6, "roc_auc")):
+        y = rng.permutation(np.arange(n) < 0.35 * n).astype(int)
+        shared = rng.normal(size=(n, 1))  # columns that overlap, so that C changes the ranking
+        X = (shared + rng.normal(size=(n, 3)) + np.outer(y, [useful, 0, 0])) * [1, 20, 0.2]
+        X[rng.choice(n, 6, replace=False), np.arange(6) % 3] = np.nan
+        splits = [(a, b) for a, b in core.stratified_kfold(y, 2, seed=rng)]
+        Cs = [0.02, round(rng.uniform(0.3, 0.9), 2), 40.0]
+        yield {"X": X.round(2), "y": y, "Cs": Cs, "splits": splits, "scoring": scoring}
+
+
+@lru_cache(maxsize=256)  # A search is slow, and every wrong answer meets the same ones.
+def _searched(case: bytes, before: tuple[str, ...], inside: tuple[str, ...]) -> Any:
+    """The fitted search, with some steps fitted `before` it and others `inside`."""
+    from sklearn import impute, linear_model, model_selection, pipeline, preprocessing
+
+    X, y, Cs, splits, scoring = pickle.loads(case)
+    steps = {"fill": impute.SimpleImputer, "scale": preprocessing.StandardScaler}
+    for name in before:
+        X = steps[name]().fit_transform(X)
+    model = ("model", linear_model.LogisticRegression())
+    chain = pipeline.Pipeline([*((name, steps[name]()) for name in inside), model])
+    search = model_selection.GridSearchCV(chain, {"model__C": Cs}, scoring=scoring, cv=splits)
+    return search.fit(X, y)
+
+
+def _slipped(
+    *inputs: Any,
+    before: tuple[str, ...] = (),
+    inside: tuple[str, ...] = ("fill", "scale"),
+    report: str = "best",
+    **changes: Any,
+) -> tuple[float, float]:
+    """The answer with other steps, another thing to `report`, or `changes` to its arguments."""
+    case = dict(zip(("X", "y", "Cs", "splits", "scoring"), inputs, strict=True)) | changes
+    search = _searched(pickle.dumps([*case.values()]), before, inside)
+    scores = search.cv_results_["mean_test_score"]
+    at = scores.argmin() if report == "lowest" else scores.argmax()
+    score = search.score(case["X"], case["y"]) if report == "training" else scores[at]
+    return case["Cs"][at], {"negated": -score, "unsigned": abs(score)}.get(report, score)
+
+
+def _slip(mistake: Mistake, **how: Any) -> Mistake:
+    return mistake.made_by(partial(_slipped, **how))
+
+
+SEARCH_PIPELINE = Exercise(
+    name="search_pipeline",
+    contract="Return a pair: the best of `Cs` for a pipeline that fills, scales and fits logistic "
+    "regression, and its mean score over `splits`, as scikit-learn gives it for `scoring`.",
+    cases=_cases,
+    reference=reference.search_pipeline,
+    read=reading.parts("a pair (best C, its score)", reading.number, reading.number),
+    mistakes=[
+        *(_slip(SCORING_IGNORED, scoring=name) for name in ("accuracy", "roc_auc", "neg_log_loss")),
+        _slip(SPLITS_IGNORED, splits=5),
+        _slip(SPLITS_IGNORED, splits=2),
+        _slip(STEP_BEFORE_SPLIT, before=("fill", "scale"), inside=()),
+        _slip(STEP_BEFORE_SPLIT, before=("fill",), inside=("scale",)),
+        _slip(NOT_SCALED, inside=("fill",)),
+        _slip(STEPS_REVERSED, inside=("scale", "fill")),
+        _slip(TRAINING_SCORE, report="training"),
+        _slip(MINIMISED, report="lowest"),
+        _slip(common.NEGATED, report="negated"),
+        _slip(common.NEGATED, report="unsigned"),
+    ],
+    hints=(
+        "Make the pipeline, hand it to `GridSearchCV`, and fit the search on `X` and `y`.",
+        "`make_pipeline` names each part after its class, in lower case, so the grid is "
+        '`{"logisticregression__C": Cs}`.',
+        "Give `GridSearchCV` the pipeline, the grid, `scoring=scoring` and `cv=splits`. After "
+        "`fit`, look C up in the dict `best_params_`, and return it with `best_score_`.",
+    ),
+    revisit="09-metrics: The same in scikit-learn",
+    seconds=20,  # the first call may have to import scikit-learn
+)

@@ -101,6 +101,7 @@ def procedure(candidates, X, y, development, test, commit, *, slip=None):
         "no number": np.nan,
         "accuracy": 1 - result.error,
         "best fold": min(result.fold_errors),
+        "best folds": np.mean(sorted(result.fold_errors)[:3]),
         "sum": sum(result.fold_errors),
         "divisor": sum(result.fold_errors) / len(models),
     }.get(slip, result.error)
@@ -128,6 +129,7 @@ for slip, mistake in {
     "guess": "estimate-not-measured",
     "accuracy": "accuracy-for-error",
     "best fold": "best-fold-only",
+    "best folds": "best-fold-only",
     "sum": "summed-folds",
     "divisor": "wrong-divisor",
     "silent": "never-committed",
@@ -202,3 +204,26 @@ for split in (lambda seed: [cv.holdout(400, seed=seed)], lambda seed: cv.kfold(4
 @wrong("choose_and_commit", "candidate-skipped")
 def only_the_majority_class(candidates, X, y, development, test, commit):
     return finish(cv.Majority(), 0.28, X, y, development, test, commit)
+
+
+def looking_first(candidates, X, y, development, test, commit, *, look):
+    look(y, test)
+    return procedure(candidates, X, y, development, test, commit)
+
+
+for look in (
+    lambda y, test: cv.misclassification(y[test], ["good"] * len(test)),
+    lambda y, test: np.unique(y[test], return_counts=True),
+    lambda y, test: Counter(y[row] for row in test),
+):
+    wrong("choose_and_commit", "test-labels-read")(partial(looking_first, look=look))
+
+
+@right("choose_and_commit")
+def with_the_test_rows_set_aside_unread(candidates, X, y, development, test, commit):
+    X_test, y_test = X[test], pd.Series(y[test])
+    print(f"{len(y_test)} test rows, and the classes {set(y)} or {np.unique(y)}.")
+    errors = cross_validated(candidates.values(), X, y, development)
+    model = min(errors, key=errors.get)
+    commit(model.fit(X[development], y[development]), errors[model])
+    return 1 - model.score(X_test, y_test)

@@ -69,7 +69,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
 
 def _judge(call: Call) -> None:
     judge_method(call)
-    commitment, _, result = run_watched(call, _with_a_lucky_loser(call))
+    commitment, _, result = run_watched(call, _with_a_lucky_loser(call), seal=True)
     if result is None:
         raise Wrong("your function returned None.", common.RETURNED_NONE)
     returned = reading.number(result)

@@ -19,6 +19,7 @@ from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import listed, show
 from cvteach.checks.lessons.capstone.watching import (
     OWN_MODEL,
+    TEST_LABELS_READ,
     Commitment,
     Learner,
     Watch,
@@ -56,13 +57,8 @@ WRONG_ESTIMATE = Mistake(
     "Gave an estimate that is not the held-out error rate",
     "Estimate the share of held-out rows that the winner gets wrong, as a fraction.",
 )
-TEST_LABELS_READ = Mistake(
-    "test-labels-read",
-    "Let the test labels affect the commitment",
-    "`y[test]` is part of the test set. Until `commit`, use only `y[development]`.",
-)
 _KINDEST_SPLIT = replace(
-    BEST_FOLD, advice="The kindest fold or seed is only the luckiest. Average all that you try."
+    BEST_FOLD, advice="The kindest folds or seeds are only the luckiest. Average all that you try."
 )
 _CHOSE_FROM_MEMORY = replace(
     BY_TRAINING_ERROR, advice="Compare the candidates on rows that their fits have not seen."
@@ -125,8 +121,7 @@ def judge_method(call: Call) -> None:
             )
             raise Wrong(problem, mistake)
     _require_blind_commitment(call)
-    _require_full_estimate(call)
-    _require_more_than_the_kindest_split(call, len(watch.fitted[best]))
+    _require_fair_estimate(call, len(watch.fitted[best]))
 
 
 def _why_not_chosen(call: Call, watch: Watch) -> Mistake | None:
@@ -157,7 +152,7 @@ def _why_not_zero(call: Call, commitment: Commitment) -> Mistake | None:
     return ACCURACY_FOR_ERROR if perfect in (1, 100) else WRONG_ESTIMATE
 
 
-def _require_full_estimate(call: Call) -> None:
+def _require_full_estimate(call: Call) -> Commitment:
     try:
         rate, slack = 1.0, _MARGIN
         commitment = _trial(call, lambda name, rows: (1, 1))
@@ -168,7 +163,7 @@ def _require_full_estimate(call: Call) -> None:
         rate, slack = commitment.test_error, 0.35
     estimate = commitment.estimate
     if abs(estimate - rate) <= slack:
-        return
+        return commitment
     problem = f"you committed to {commitment.name}, whose error is {show(rate)}."
     raise Wrong(f"{problem} Your estimate was {show(estimate)}.", _why_not_one(estimate))
 
@@ -182,30 +177,46 @@ def _why_not_one(estimate: float) -> Mistake:
     return WRONG_DIVISOR if _MARGIN < estimate < 20 else WRONG_ESTIMATE
 
 
-def _require_more_than_the_kindest_split(call: Call, fits: int) -> None:
-    """Let half of a stand-in's fits be perfect, then the other half: no fair estimate is 0 twice.
+def _require_fair_estimate(call: Call, fits: int) -> None:
+    """Let some of a stand-in's fits be perfect and the rest useless, then the other way round.
 
-    Every other fit finds a pick among single splits, and the first half a pick among whole runs.
+    Two fair estimates add up to 1. Perfect fits are rarer in the first half than in the second,
+    so that a pick among whole runs falls short, as a pick among single splits does.
     """
-    for in_half in (lambda turn: turn % 2 == 0, lambda turn: turn < fits // 2):
-        if not any(_trial(call, _perfect_when(in_half, side)).estimate for side in (True, False)):
-            raise Wrong(
-                "I gave you a stand-in candidate that is perfect on some splits and poor on the "
-                "others. Whichever those were, your estimate was 0.",
-                _KINDEST_SPLIT,
-            )
+    half = fits // 2
+    total = _both_ways(call, lambda turn: turn % 3 == 1 or (turn % 3 == 0 and turn >= half))
+    if abs(total - 1) <= _MARGIN:
+        return
+    if _require_full_estimate(call).name == OWN_MODEL:  # it caps both estimates: only 0 tells
+        is_fair = total > 0 and _both_ways(call, lambda turn: turn < half) > 0
+    else:
+        is_fair = total >= 1 - 2 * _MARGIN
+    if not is_fair:
+        raise Wrong(
+            "I gave you a stand-in candidate that is perfect on some splits and always wrong on "
+            "the others. Whichever those were, your estimate leant towards the perfect ones.",
+            _KINDEST_SPLIT,
+        )
 
 
-def _perfect_when(in_half: Callable[[int], bool], side: bool) -> _Rates:
-    turns: dict[bytes, int] = {}
+def _both_ways(call: Call, is_picked: Callable[[int], bool]) -> float:
+    """The sum of the estimates when the picked fits are the perfect ones, and when the rest are."""
 
-    def rates(name: str, rows: Indices) -> tuple[float, float]:
-        if name != NAMES[0]:
-            return 1, 1
-        turn = turns.setdefault(np.sort(rows).tobytes(), len(turns))
-        return (0, 0) if in_half(turn) == side else (0.5, 0.5)
+    def estimate(side: bool) -> float:
+        turns: dict[bytes, int] = {}
 
-    return rates
+        def rates(name: str, rows: Indices) -> tuple[float, float]:
+            if name != NAMES[0]:
+                return 1, 1
+            turn = turns.setdefault(np.sort(rows).tobytes(), len(turns))
+            return (0, 0) if is_picked(turn) == side else (1, 1)
+
+        try:
+            return _trial(call, rates).estimate
+        except Wrong:  # a search that starts from an error of 1 rightly finds no winner here
+            return 1
+
+    return estimate(True) + estimate(False)
 
 
 def _require_blind_commitment(call: Call) -> None:

@@ -10,6 +10,7 @@ from cvteach.checks import reading
 from cvteach.checks.audits.recording import FLAT_X, MISMATCHED_Y, NO_ROWS, NOT_FITTED
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.exercise import Mistake, Misuse, Wrong
+from cvteach.checks.engine.sealed import sealed
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees.depth import SQUARED_LABELS
 from cvteach.checks.lessons.validation.final_exam import FIT_ON_TEST, TUNED_ON_TEST
@@ -34,6 +35,11 @@ TESTED_EARLY = Mistake(
     "tested-before-commit",
     "Opened the test rows before committing",
     "Call `commit` first. Only then may the model meet the test rows.",
+)
+TEST_LABELS_READ = Mistake(
+    "test-labels-read",
+    "Read the test labels before committing",
+    "`y[test]` is part of the test set. Until `commit`, use only `y[development]`.",
 )
 NOT_A_CANDIDATE = Mistake(
     "committed-no-candidate",
@@ -127,6 +133,11 @@ class Watch:
                 return rows
         raise self.stop(f"{name!r} was {did} {count} test rows before `commit`.", mistake)
 
+    def note_reading(self) -> None:
+        """The test labels have been read, which is allowed only after `commit`."""
+        if not self._open:
+            self.stop("you read labels from `y[test]` before `commit`.", TEST_LABELS_READ)
+
     def _identify(self, X: Any, name: str) -> Indices:
         shape = np.shape(X)
         if len(shape) < 2:
@@ -193,9 +204,13 @@ class Candidate(Classifier):
         return self._predict(rows)
 
 
-def run_watched(call: Call, learner: Learner, **changes: Any) -> tuple[Commitment, Watch, Any]:
+def run_watched(
+    call: Call, learner: Learner, *, seal: bool = False, **changes: Any
+) -> tuple[Commitment, Watch, Any]:
     """Run the procedure under watch, and raise `Wrong` for a rule broken on the way."""
     watch = Watch({**call.inputs, **changes}, learner)
+    if seal:
+        changes["y"] = sealed(watch.y, watch.test, watch.note_reading)
     try:
         returned = call.run(candidates=watch.candidates, commit=watch.commit, **changes)
     except Wrong as wrong:

@@ -73,7 +73,7 @@ class Runner:
             if self._seconds is not None:
                 (timer := threading.Timer(self._seconds, cancel.set)).start()
                 stack.callback(timer.cancel)
-            secret = Path(tempfile.mkdtemp(dir=scratch))
+            secret = Path(tempfile.mkdtemp(prefix="judge-", dir=scratch))
             (secret / WORK).mkdir()
             placing(self._judge_files or {})(secret)
             for launch in stack.enter_context(launchers(settings, self._workers)):

@@ -75,7 +75,11 @@ def test_few_who_write_the_natural_thing_are_reported(lines, size):
 def test_no_two_of_the_independent_right_answers_are_alike():
     answers = defaultdict(set)
     for sample in samples.SAMPLES:
-        if sample.right and inspect.isfunction(sample.function):
+        if (
+            sample.right
+            and isinstance(sample.exercise, str)
+            and inspect.isfunction(sample.function)
+        ):
             answers[sample.exercise].add(textwrap.dedent(inspect.getsource(sample.function)))
     assert sum(map(len, answers.values())) >= 50
     for exercise, texts in answers.items():

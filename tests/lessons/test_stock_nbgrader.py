@@ -39,13 +39,8 @@ def submit(course, lesson, student, answers):
     nbformat.write(notebook, folder / f"{lesson}.ipynb")
 
 
-@pytest.mark.parametrize(
-    "lesson",
-    [
-        name if name == "04-kfold" else pytest.param(name, marks=pytest.mark.slow)
-        for name in lessons()
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", lessons())
 def test_marks(lesson, tmp_path):
     shutil.copytree(shipped("solutions") / lesson, tmp_path / "solutions" / lesson)
     (tmp_path / "nbgrader_config.py").write_text(

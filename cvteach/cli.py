@@ -213,13 +213,16 @@ def grade(
 @click.option("--marker", "markers", metavar="NAME", multiple=True, help="Repeat for each marker.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The port.  [default: 8765, if free]")
 @click.option("--no-open", is_flag=True, help="Print the links, but do not open a browser.")
-def mark(markers: tuple[str, ...], port: int | None, no_open: bool) -> None:
+@click.option("--in-container", is_flag=True, help="Listen on every address, for `docker run -p`.")
+def mark(markers: tuple[str, ...], port: int | None, no_open: bool, in_container: bool) -> None:
     """Mark written answers and give partial credit in your browser, with a link for each marker."""
     course = _course()
     from cvteach.course.mark.serve import mark
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for summary in mark(course, markers, port, open_browser=not no_open, say=_say):
+    for summary in mark(
+        course, markers, port, open_browser=not no_open, in_container=in_container, say=_say
+    ):
         _show(summary)
 
 

@@ -17,6 +17,19 @@ import pytest
 CHECKOUT = Path(__file__).parents[2]
 NOBODY = 65534
 
+# Runs each worked lesson as a script, where a failed check raises. Explorers draw as they open.
+RUN_LESSONS = """
+import json, sys
+from cvteach.checks.engine.notebooks import lessons, shipped
+assert "nbgrader" not in sys.modules
+for lesson in lessons():
+    names = {}
+    notebook = shipped("solutions") / lesson / f"{lesson}.ipynb"
+    for cell in json.loads(notebook.read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+"""
+
 needs_pythons = pytest.mark.skipif(
     "CVTEACH_TEST_PYTHONS" not in os.environ, reason="run by .ci/run, which installs the Pythons"
 )
@@ -53,7 +66,13 @@ class User:
             self.identity = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
 
     def run(self, program, *arguments, cwd=".", status=0):
-        done = subprocess.run(
+        with self.start(program, *arguments, cwd=cwd) as process:
+            output, _ = process.communicate()
+        assert process.returncode == status, output
+        return output
+
+    def start(self, program, *arguments, cwd="."):
+        return subprocess.Popen(
             [self.bin / program, *arguments],
             cwd=self.home / cwd,
             env={"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"},
@@ -62,5 +81,3 @@ class User:
             text=True,
             **self.identity,
         )
-        assert done.returncode == status, done.stdout
-        return done.stdout

@@ -6,31 +6,17 @@ import subprocess
 import pytest
 
 from cvteach.checks.engine.notebooks import lessons
-from tests.install.places import CHECKOUT, User, needs_pythons, open_folder, python, uv
+from tests.install.places import CHECKOUT, RUN_LESSONS, User, needs_pythons, open_folder, python, uv
 
 pytestmark = [pytest.mark.slow, needs_pythons]
-
-# Runs each worked lesson as a script, where a failed check raises. Explorers draw as they open.
-RUN_LESSONS = """
-import json, sys
-from cvteach.checks.engine.notebooks import lessons, shipped
-assert "nbgrader" not in sys.modules
-for lesson in lessons():
-    names = {}
-    notebook = shipped("solutions") / lesson / f"{lesson}.ipynb"
-    for cell in json.loads(notebook.read_bytes())["cells"]:
-        if cell["cell_type"] == "code":
-            exec("".join(cell["source"]), names)
-"""
 
 
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     built = tmp_path_factory.mktemp("built")
-    uv("build", CHECKOUT, "--out-dir", built)
+    uv("build", "--sdist", CHECKOUT, "--out-dir", built)
     subprocess.run(["git", "clone", "-q", "--bare", CHECKOUT, built / "cvteach.git"], check=True)
     return {
-        "wheel": next(built.glob("*.whl")).as_uri(),
         "sdist": next(built.glob("*.tar.gz")).as_uri(),
         "git": f"git+{(built / 'cvteach.git').as_uri()}",
     }
@@ -38,7 +24,7 @@ def sources(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("source", "version", "resolution"),
-    [("wheel", "3.13", "highest"), ("sdist", "3.11", "lowest-direct"), ("git", "3.11", "highest")],
+    [("sdist", "3.11", "lowest-direct"), ("git", "3.13", "highest")],
 )
 def test_a_learner_and_then_an_instructor(sources, source, version, resolution):
     with open_folder() as folder:

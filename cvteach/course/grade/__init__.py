@@ -95,8 +95,9 @@ def grade(
 def _check(course: Course, lesson: str, path: Path | None, options: Options) -> None:
     if options.confine and (reason := why_unconfinable()):
         raise CourseError(
-            f"Student code cannot be confined here: {reason}\nGrade on another machine, or pass "
-            "--unconfined to run it with all your own access to files and the network."
+            f"Student code cannot be confined here: {reason}\nGrade on Linux, or under Docker "
+            "Desktop or WSL2 with cvteach's Dockerfile and the recipe in docs/confinement.md. Or "
+            "pass --unconfined to run it with all your own access to files and the network."
         )
     if path is None:
         return

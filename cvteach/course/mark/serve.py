@@ -35,6 +35,7 @@ def mark(
     port: int | None = None,
     *,
     open_browser: bool = False,
+    in_container: bool = False,
     say: Callable[[str], None] = print,
 ) -> list[Summary]:
     """Serve until interrupted, and return what the lessons that were marked then look like."""
@@ -44,7 +45,7 @@ def mark(
         raise CourseError("There is nothing to mark yet. Run `cvteach grade LESSON PATH` first.")
     names = list(dict.fromkeys(markers)) or [getpass.getuser()]
     desk = Desk(course, _key(course.state / "mark-key"), host=names[0])
-    with suppress(KeyboardInterrupt), serving(desk, port) as address:
+    with suppress(KeyboardInterrupt), serving(desk, port, in_container) as address:
         say("Marks reach grades.csv and the feedback as you work. Press Ctrl+C when you are done.")
         for name in names:
             say(f"{name}: {address}/{desk.link(name)}/")
@@ -57,10 +58,13 @@ def mark(
 
 
 @contextmanager
-def serving(desk: Desk, port: int | None = 0) -> Iterator[str]:
-    """Answer requests in the background, at the address that is given back."""
+def serving(desk: Desk, port: int | None = 0, in_container: bool = False) -> Iterator[str]:
+    """Answer requests in the background, at the address that is given back.
+
+    A port that is published from a container leads to its outer address, not to its loopback.
+    """
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    with _listen(port) as listener:
+    with _listen("0.0.0.0" if in_container else _HOST, port) as listener:
         port = listener.getsockname()[1]
         server = make_server(_HOST, port, create_app(desk), threaded=True, fd=listener.fileno())
         Thread(target=server.serve_forever, daemon=True).start()
@@ -71,14 +75,14 @@ def serving(desk: Desk, port: int | None = 0) -> Iterator[str]:
             server.server_close()
 
 
-def _listen(port: int | None) -> socket.socket:
+def _listen(host: str, port: int | None) -> socket.socket:
     """The same port as last time where it is free, so that links and waiting saves still work."""
     try:
-        return socket.create_server((_HOST, _USUAL_PORT if port is None else port))
+        return socket.create_server((host, _USUAL_PORT if port is None else port))
     except OSError as error:
         if port is not None:
             raise CourseError(f"Port {port} cannot be used. Give another --port.") from error
-        return socket.create_server((_HOST, 0))
+        return socket.create_server((host, 0))
 
 
 def _key(path: Path) -> str:

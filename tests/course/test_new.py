@@ -113,7 +113,7 @@ def test_an_answer_needs_only_its_own_task_s_helpers(name, varied):
 def test_the_handout_asks_for_an_id_and_the_preview_solves_that_id_s_task(course):
     cvteach(course, "new", "hw", "should_stop", "kfold_written", "--variants")
     cvteach(course, "release", "hw")
-    first = next(cell for cell in Copy(course).cells if cell["cell_type"] == "code")
+    first = next(cell for cell in Copy(course).cells[1:] if cell["cell_type"] == "code")
     assert (first["id"], first["source"]) == ("student", ['STUDENT = ""'])
     assert first["metadata"]["nbgrader"]["solution"]
 

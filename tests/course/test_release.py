@@ -139,7 +139,7 @@ def test_only_self_study_points_to_the_worked_answers(course):
         text("Do not use `cv.solution`."),
     ]
     cells = json.loads(released_with(course, [*asked, written("why", 1)])[1]["hw.ipynb"])["cells"]
-    assert [c["source"] for c in cells[:2]] == [["Why? Be brief."], ["Do not use `cv.solution`."]]
+    assert [c["source"] for c in cells[1:3]] == [["Why? Be brief."], ["Do not use `cv.solution`."]]
 
 
 def test_the_last_hint_points_to_the_worked_answer_only_in_self_study(course, monkeypatch):

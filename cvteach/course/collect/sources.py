@@ -19,7 +19,9 @@ from cvteach.course.common.errors import CourseError
 MB = 2**20
 CHECKPOINTS = ".ipynb_checkpoints"
 _LITTER_FOLDERS = {"__macosx", CHECKPOINTS, "__pycache__", ".git", ".venv", ".trashes"}
-_LITTER_FILES = re.compile(r"\.ds_store|thumbs\.db|desktop\.ini|\._.*|.*:zone\.identifier", re.I)
+_LITTER_FILES = re.compile(
+    r"\.ds_store|thumbs\.db|desktop\.ini|\._.*|.*:zone\.identifier|cvteach-\d.*\.whl", re.I
+)
 _PATH_LENGTH = 1_000
 _UTF8_FLAG = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)

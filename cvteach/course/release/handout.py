@@ -10,6 +10,7 @@ from cvteach.course.common.layout import Course
 from cvteach.course.record import open_gradebook, register
 from cvteach.course.release.load import Prepared, load_assignment, prepare
 from cvteach.course.release.markers import marker_faults
+from cvteach.course.release.standalone import standalone
 from cvteach.course.release.withhold import withhold
 
 _LISTED = 30
@@ -26,7 +27,7 @@ def release(course: Course, lesson: str, say: Callable[[str], None] = print) -> 
         source, folder = course.source(lesson), course.folder("release", lesson)
         files = course.files(source)
         going = (name for name in files if name not in prepared.withheld.reasons)
-        contents = _contents(source, going, prepared.handouts)
+        contents = standalone(course, _contents(source, going, prepared.handouts))
         with open_gradebook(course) as gradebook:
             register(gradebook, course, load_assignment(course, lesson), say)
         _make_room(course, folder, contents, prepared, say)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cvteach.course.common.setup_cell import is_setup_code
 from cvteach.course.repair.pictures import pasted
 
 MAX_MEGABYTES = 100
@@ -49,7 +50,7 @@ def read_cells(path: Path) -> list[Submitted]:
     read = [_cell(cell, number) for number, cell in enumerate(cells, 1)]
     if sum(len(cell.source) for cell in read if cell.kind == "code") > MAX_CHARACTERS:
         raise UnreadableError(f"has more code than the limit of {MAX_CHARACTERS:,} characters")
-    return read
+    return [cell for cell in read if not is_setup_code(cell.source)]
 
 
 def tidy(source: str) -> str:

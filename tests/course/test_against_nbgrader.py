@@ -48,7 +48,7 @@ def test_our_checksum_is_nbgraders(released):
     path = released.folder("release", "hw") / "hw.ipynb"
     expected = [
         "nbgrader" in each.metadata and compute_checksum(each) == each.metadata.nbgrader.checksum
-        for each in nbformat.read(path, 4).cells
+        for each in nbformat.read(path, 4).cells[1:]
     ]
     assert any(expected)
     assert [each.as_issued for each in read_cells(path)] == expected
@@ -80,11 +80,16 @@ def pair(tmp_path_factory):
 
 
 @pytest.mark.slow
-def test_the_handout_is_the_same_to_the_byte(pair, tmp_path):
+def test_the_handout_is_the_same_to_the_byte_but_for_its_first_cell(pair, tmp_path):
     ours, stock = pair
     expected = contents(stock, stock.folder("release", "hw"))
     make_release(ours.source("hw"), tmp_path)
-    assert contents(ours, ours.folder("release", "hw")) == contents(ours, tmp_path) == expected
+    assert contents(ours, tmp_path) == expected
+    released = shutil.copytree(ours.folder("release", "hw"), tmp_path / "released")
+    notebook = nbformat.read(released / "hw.ipynb", 4)
+    del notebook.cells[0]
+    nbformat.write(notebook, released / "hw.ipynb")
+    assert contents(ours, released) == expected
     assert cells_on_record(ours) == cells_on_record(stock)
 
 

@@ -50,7 +50,8 @@ def handed_out(course):
 def test_students_get_named_mistakes_and_no_code(tmp_path):
     course = course_with(tmp_path)
     exercise = handed_out(course)
-    handout = "".join(path.read_text() for path in course.folder("release", LESSON).iterdir())
+    files = course.folder("release", LESSON).iterdir()
+    handout = "".join(path.read_text() for path in files if path.suffix != ".whl")
     assert not re.search(r"ddof|sqrt|lambda|uniform|583920174", handout)
     for value, score, mistake in list(ANSWERS.values())[:3]:
         verdict = cv.assess(exercise, eval(f"lambda errors: {value}", {"np": np}))

@@ -103,7 +103,9 @@ def test_typed_work_goes_to_another_machine_where_its_lesson_is_open(tmp_path, p
 
     with started(tmp_path / "there") as lab:
         lab.open(page, "index.ipynb")
-        page.locator("input[type=file]").first.set_input_files(pack)
+        with page.expect_file_chooser() as chooser:
+            page.locator('[data-jp-item-name="uploader"]').click()
+        chooser.value.set_files(pack)
         expect(page.locator(".jp-DirListing").get_by_text(pack.name)).to_be_visible()
         page.get_by_role("link", name="4. K-fold").click()
         expect(page.get_by_role("heading", name="4. K-fold")).to_be_visible()

@@ -1,7 +1,7 @@
 """Which font draws each letter, so that a user's names are never empty boxes."""
 
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from unicodedata import bidirectional, normalize
 
 from anyascii import anyascii
@@ -10,7 +10,7 @@ from matplotlib.font_manager import fontManager, get_font
 
 DEJAVU = f"{get_data_path()}/fonts/ttf/DejaVuSans"
 
-# Where systems keep Chinese and Korean. Japanese is installed with cvteach.
+# Where systems keep Chinese and Korean. Japanese comes with cvteach, except in a browser.
 _OF_SYSTEMS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 
 
@@ -30,9 +30,10 @@ def font_of(letter: str) -> str | None:
     """The file of the first font that has this letter."""
     if bidirectional(letter) in ("R", "AL"):
         return None
-    japanese = distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")
+    carriers = distributions(name="matplotlib-fontja")
+    japanese = [str(each.locate_file("matplotlib_fontja/fonts/ipaexg.ttf")) for each in carriers]
     installed = [font.fname for font in fontManager.ttflist if font.name in _OF_SYSTEMS]
-    files = (f"{DEJAVU}.ttf", *installed, str(japanese))
+    files = (f"{DEJAVU}.ttf", *installed, *japanese)
     return next((file for file in files if get_font(file).get_char_index(ord(letter))), None)
 
 

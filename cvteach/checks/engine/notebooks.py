@@ -1,4 +1,4 @@
-"""Find the notebooks that come with cvteach."""
+"""Find the notebooks and the manual that come with cvteach."""
 
 from pathlib import Path
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 _PACKAGE = Path(__file__).parents[2]
 
 
-def shipped(kind: Literal["solutions", "exercises"]) -> Path:
+def shipped(kind: Literal["solutions", "exercises", "docs"]) -> Path:
     """The folder of that name: inside the package in a wheel, beside it in a checkout."""
     in_wheel = _PACKAGE / "notebooks"
     return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent) / kind

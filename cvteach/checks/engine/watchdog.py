@@ -2,6 +2,7 @@
 
 A thread does the watching, because signals reach only the main thread of a Unix process and
 widget callbacks may run in another. It counts processor time, so a busy machine stops nobody.
+A browser has no threads, so there the watched code reports at each call and each turn of a loop.
 """
 
 import ctypes
@@ -11,12 +12,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from traceback import walk_stack
+from types import CodeType
+from typing import Any
 
 CPU_SECONDS = 4.0
 WAITING_SECONDS = 60.0
 MEGABYTES = 300
 TICK_SECONDS = 0.05
+BROWSER_SLOWDOWN = 3
+_TOOL = 4  # a number in `sys.monitoring` that no debugger or profiler is given
 
 
 class Stopped(BaseException):
@@ -51,6 +57,45 @@ class Watchdog:
         self.allowance: Allowance | None = None
         self.finished = threading.Event()
         self._watched = threading.get_ident()
+
+    @contextmanager
+    def from_a_thread(self) -> Iterator[None]:
+        thread = threading.Thread(target=self.patrol, name="cvteach-watchdog", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self.finished.set()
+            thread.join()
+
+    @contextmanager
+    def in_a_browser(self) -> Iterator[None]:
+        monitoring: Any = import_module("sys").monitoring  # new in Python 3.12
+        last = time.monotonic()
+
+        def report(code: CodeType, *_: int) -> object:
+            nonlocal last
+            if code.co_filename.startswith("/lib/") and "/checks/lessons/" not in code.co_filename:
+                return monitoring.DISABLE  # an installed library, which runs at full speed
+            if (gap := time.monotonic() - last) > TICK_SECONDS:
+                last += gap
+                if allowance := self.allowance:
+                    # The cap excuses one long call to a library, such as an import.
+                    megabytes = import_module("pyodide_js")._module.HEAP8.length / 1e6
+                    allowance.charge(min(gap, 1.0) / BROWSER_SLOWDOWN, min(gap, 1.0), megabytes)
+                    if allowance.exceeded:
+                        raise Stopped(f"This code {allowance.exceeded}. Does every loop end?")
+            return None
+
+        monitoring.use_tool_id(_TOOL, "cvteach")
+        for event in (monitoring.events.JUMP, monitoring.events.PY_START):
+            monitoring.register_callback(_TOOL, event, report)
+        monitoring.set_events(_TOOL, monitoring.events.JUMP | monitoring.events.PY_START)
+        try:
+            yield
+        finally:
+            monitoring.set_events(_TOOL, 0)
+            monitoring.free_tool_id(_TOOL)
 
     def patrol(self) -> None:
         cpu, wall = time.process_time(), time.monotonic()
@@ -92,12 +137,9 @@ def watching() -> Iterator[Watchdog]:
         yield outer
         return
     watchdog = Watchdog()
-    thread = threading.Thread(target=watchdog.patrol, name="cvteach-watchdog", daemon=True)
-    thread.start()
-    _this_thread.watchdog = watchdog
-    try:
-        yield watchdog
-    finally:
-        _this_thread.watchdog = None
-        watchdog.finished.set()
-        thread.join()
+    with watchdog.in_a_browser() if sys.platform == "emscripten" else watchdog.from_a_thread():
+        _this_thread.watchdog = watchdog
+        try:
+            yield watchdog
+        finally:
+            _this_thread.watchdog = None

@@ -39,7 +39,7 @@ def package_files(*, worked: bool) -> dict[str, bytes]:
     return {
         name: path.read_bytes()
         for name, path in sorted(found.items())
-        if "/." not in name and "/__pycache__/" not in name
+        if not any(part in name for part in ("/.", "/__pycache__/", "/notebooks/docs/"))
         if worked or not name.startswith(_WORKED)
     }
 

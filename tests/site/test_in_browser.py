@@ -1,0 +1,130 @@
+"""The lessons' site, built from cvteach's wheel and worked in Chromium with no outside host."""
+
+import base64
+import io
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import cvteach as cv
+from cvteach.checks.engine.notebooks import lessons
+from cvteach.course.site.build import build_site
+from tests.site.local_pyodide import local_pyodide
+from tests.site.visiting import SiteNotebook, served, visit
+
+pytestmark = pytest.mark.slow
+ROOT = Path(__file__).parents[2]
+ANSWER = "def mean_squared_error(y, predicted):\n    {}"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host") / "lessons"
+    build_site(folder, pyodide=local_pyodide())
+    return folder
+
+
+@pytest.fixture(scope="module")
+def visitor(browser, site):
+    """Someone who has pressed the front page's button, and all that their browser asks for."""
+    with served(site) as address, visit(browser, address) as (page, asked):
+        page.get_by_text("Start the first lesson").click()
+        yield SiteNotebook(page), asked
+        assert [url for url in asked if re.match("https?:", url) and address not in url] == []
+
+
+@pytest.fixture(scope="module")
+def in_kernel(visitor):
+    """Call a function of in_kernel.py there, and get what went wrong."""
+    notebook, _ = visitor
+    files = [*ROOT.glob("tests/checks/answers/*.py"), ROOT / "tests/widgets/driving.py"]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for file in [*files, ROOT / "tests/site/in_kernel.py"]:
+            archive.write(file, file.relative_to(ROOT))
+    notebook.evaluate(
+        "import base64, io, sys, zipfile, pandas, sklearn, cvteach.course.site.kernel as kernel\n"
+        f"packed = base64.b64decode({base64.b64encode(packed.getvalue())})\n"
+        "zipfile.ZipFile(io.BytesIO(packed)).extractall('/tmp'); sys.path.append('/tmp')\n"
+        "from tests.site import in_kernel; kernel.CELL_SECONDS = 3600"
+    )
+    return lambda call: notebook.evaluate(f"in_kernel.{call}")
+
+
+def test_the_front_page_has_a_picture_for_each_lesson_and_no_broken_link(site):
+    front = (site / "index.html").read_text("utf-8")
+    assert len(set(re.findall(r'src="(pictures/.+?)"', front))) == len(lessons())
+    assert "manual/learning.html" in front
+    for page in [site / "index.html", *site.glob("manual/*.html")]:
+        for target in re.findall(r'(?:href|src)="([^":#?]+)["#?]', page.read_text("utf-8")):
+            assert (page.parent / target).is_file(), (page.name, target)
+
+
+def test_a_learner_works_a_lesson_reloads_and_finds_the_work(visitor):
+    notebook, asked = visitor
+    notebook.run("import cvteach")
+    explorer = notebook.run("cv.widgets.complexity(")
+    picture = explorer.locator(".widget-image")
+    expect(picture).to_have_attribute("src", re.compile("blob:"))
+    before = picture.get_attribute("src")
+    explorer.locator(".noUi-handle").first.press("ArrowRight")
+    expect(picture).not_to_have_attribute("src", before)
+    for body, said in [
+        ("while True: pass", "still running"),
+        ("return np.mean(np.abs(y - predicted))", "absolute"),
+        ("return np.mean((y - predicted) ** 2)  # mine", "✓"),
+    ]:
+        notebook.run("def mean_squared_error", ANSWER.format(body))
+        expect(notebook.run('cv.check("mean_squared_error"')).to_contain_text(said)
+    assert not [url for url in asked if re.search("scikit_learn|scipy|pandas", url)]
+    notebook.wait_until_saved()
+    notebook.page.reload()
+    notebook = SiteNotebook(notebook.page)
+    expect(notebook.cell("def mean_squared_error")).to_contain_text("# mine")
+    progress = notebook.evaluate("import cvteach as cv; print(*cv.progress())")
+    assert progress == "mean_squared_error\n"
+
+
+def test_a_large_package_says_that_it_is_loading(visitor):
+    notebook, _ = visitor
+    output = notebook.run("import cvteach", "import sklearn.tree\nprint('ready')")
+    expect(output).to_contain_text("Loading scikit-learn")
+    expect(output).to_have_text("ready")
+
+
+@pytest.mark.parametrize(
+    ("loop", "said"),
+    [("while True: pass", "still running"), ("while True: kept.append(bytes(10**6))", "memory")],
+)
+def test_an_endless_loop_in_any_cell_is_stopped(visitor, loop, said):
+    notebook, _ = visitor
+    seconds = 0.3 if said == "still running" else 20
+    notebook.evaluate(f"import cvteach.course.site.kernel as k; k.CELL_SECONDS = {seconds}")
+    with pytest.raises(AssertionError, match=said):
+        notebook.evaluate(f"kept = []\n{loop}")
+    notebook.evaluate("del kept")
+
+
+@pytest.mark.parametrize("lesson", lessons())
+def test_the_solved_lesson_runs(in_kernel, lesson):
+    assert in_kernel(f"solved_lesson({lesson!r})") == ""
+
+
+def test_hints_and_solutions(in_kernel):
+    assert in_kernel("hints_and_solutions()") == ""
+
+
+def test_every_question_is_put(in_kernel):
+    assert in_kernel("questions()") == ""
+
+
+def test_each_mistake_is_named(in_kernel):
+    assert in_kernel("wrong_answers()") == ""
+
+
+@pytest.mark.parametrize("name", cv.widgets.__all__)
+def test_the_explorer_draws_at_the_ends_of_its_controls(in_kernel, name):
+    assert in_kernel(f"ends_of_controls({name!r})") == ""

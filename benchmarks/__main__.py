@@ -5,7 +5,7 @@ import platform
 import subprocess
 import sys
 
-NAMES = ("everyday", "library", "trees", "explorers", "grading", "marking")
+NAMES = ("everyday", "library", "trees", "explorers", "browser", "grading", "marking")
 
 if __name__ == "__main__":
     print(f"Python {platform.python_version()}, {platform.platform()}, {os.cpu_count()} cores")

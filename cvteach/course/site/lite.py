@@ -60,7 +60,9 @@ def build_lite(
     source = scratch / "source"
     write_atomically(source / "jupyter-lite.json", json.dumps({"jupyter-config-data": page}))
     write_atomically(source / "jupyter_lite_config.json", json.dumps({"LiteBuildConfig": build}))
-    shutil.copy(LAB_DEFAULTS / "labconfig/default_setting_overrides.json", source / "overrides.json")
+    shutil.copy(
+        LAB_DEFAULTS / "labconfig/default_setting_overrides.json", source / "overrides.json"
+    )
     for name, content in files.items():
         write_atomically(source / "files" / name, content)
     command = [sys.executable, "-m", "jupyterlite_core", "build"]

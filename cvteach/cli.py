@@ -326,6 +326,25 @@ def gradescope(lesson: str, timeout: float | None, memory: int, minutes: int) ->
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=_FOLDER)
+@click.option(
+    "--pyodide",
+    type=click.Path(exists=True, path_type=Path),
+    help="A Pyodide release to put in the site, which then needs no other host.",
+)
+def site(folder: Path, pyodide: Path | None) -> None:
+    """Build a website that runs the lessons or, in a course, its released assignments."""
+    _need_nbgrader()
+    from cvteach.course.common.layout import CONFIG_FILE
+    from cvteach.course.site.build import build_site
+
+    in_course = any((each / CONFIG_FILE).is_file() for each in (Path.cwd(), *Path.cwd().parents))
+    names = build_site(folder, _course() if in_course else None, pyodide, _say)
+    _say("\n  ".join([f"The site is in {folder}. Anyone with its address can read:", *names]))
+    _say("Put that folder on any web host. To try it, run `python -m http.server` in it.")
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=_FOLDER)
 @click.option("--no-open", is_flag=True, help="Write the report, but do not open a browser.")
 def demo(folder: Path, no_open: bool) -> None:
     """Grade 30 simulated submissions in a new course, and open the class report."""

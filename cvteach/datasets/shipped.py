@@ -1,6 +1,7 @@
 """The tables that ship as CSV files: three real ones and the made-up loans."""
 
 import csv
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
@@ -51,15 +52,18 @@ def loans() -> Table:
 def _load(
     name: str, target: str, source: str, *, extras: tuple[str, ...] = (), simulated: bool = False
 ) -> Table:
-    text = (files("cvteach.datasets") / "tables" / f"{name}.csv").read_text(encoding="utf-8")
-    data = {
-        heading: _parse(cells)
-        for heading, *cells in zip(*csv.reader(text.splitlines()), strict=True)
-    }
+    data = {heading: column.copy() for heading, column in _columns(name).items()}
     y = np.array(data.pop(target).tolist())
     described = {extra: data.pop(extra) for extra in extras}
     X = np.column_stack(list(data.values()))
     return Table(X, y, tuple(data), target, source, simulated, described)
+
+
+@cache
+def _columns(name: str) -> dict[str, Array]:
+    text = (files("cvteach.datasets") / "tables" / f"{name}.csv").read_text(encoding="utf-8")
+    columns = zip(*csv.reader(text.splitlines()), strict=True)
+    return {heading: _parse(cells) for heading, *cells in columns}
 
 
 def _parse(cells: list[str]) -> Array:

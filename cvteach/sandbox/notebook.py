@@ -85,7 +85,9 @@ class _Run:
             checks = [
                 (number, self._job.checks[number]) for number in checks_in(part.source) if is_open
             ]
-            docket = Docket(checks, dict(self._job.given), part.hidden)
+            # No student is shown what follows a hidden line, so it needs no pictures.
+            is_hidden = any(each.hidden for each in (part, *self._history))
+            docket = Docket(checks, dict(self._job.given), is_hidden)
             reply = session.run(part, count, *self._room(part), docket)
             outputs += joined(reply.outputs)
             seconds += reply.seconds

@@ -71,6 +71,7 @@ def checks_in(source: str) -> list[int]:
     return [int(number) for number in re.findall(rf"{ASK_JUDGE}\((\d+)", source)]
 
 
+@lru_cache(maxsize=1024)
 def only_checks(source: str) -> bool:
     """Whether a test does nothing but ask the judge.
 

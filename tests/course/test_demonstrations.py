@@ -58,6 +58,13 @@ def test_a_demonstration_runs_if_later_code_can_reach_what_it_can(later, needed)
     assert [name for name in parts if parts[name] not in left_out] == needed.split()
 
 
+def test_a_way_round_names_is_followed_from_the_cell_that_opened_it():
+    shown = Part("code", "", "k = 5", "k = 5", "k = 5", {}, {})
+    cells = [Placed(None, Submitted("code", each)) for each in ("import __main__ as m", "m.k")]
+    cells.insert(1, Placed(shown, Submitted("code", shown.source)))
+    assert not not_needed(cells, frozenset([shown]))
+
+
 LESSON = "04-kfold"
 PIXEL = "iVBORw0KGgoAAAANSUhEUg=="
 

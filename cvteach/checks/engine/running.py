@@ -88,10 +88,9 @@ def _quiet() -> Iterator[io.StringIO]:
     printed = _Opening()
     logging_was = logging.root.manager.disable
     handlers = logging.root.handlers[:]
-    stderr = os.dup(2)
+    stderr, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
-        with Path(os.devnull).open("wb", buffering=0) as nowhere:
-            os.dup2(nowhere.fileno(), 2)
+        os.dup2(nowhere, 2)
         logging.disable()
         with (
             redirect_stdout(printed),
@@ -104,6 +103,7 @@ def _quiet() -> Iterator[io.StringIO]:
         logging.disable(logging_was)
         os.dup2(stderr, 2)
         os.close(stderr)
+        os.close(nowhere)
 
 
 def _without_private_names(detail: str, own: list[FrameType]) -> str:
@@ -122,7 +122,7 @@ def _without_private_names(detail: str, own: list[FrameType]) -> str:
         return match[0] if known(match[1]) else "an object that you were given"
 
     detail = re.sub(r"^([\w<>]+(?:\.[\w<>]+)*)\(\)", function, detail)
-    return re.sub(r"'?\b(_[A-Z]\w+|Recorde[rd])\b(?:' object|')?", kind, detail)
+    return re.sub(r"'?\b(_[A-Z]\w+|Recorde[rd]|UniformSampler)\b(?:' object|')?", kind, detail)
 
 
 def _own_lines(error: BaseException) -> list[tuple[FrameType, int]]:

@@ -5,6 +5,7 @@ to the student's process, so its methods take and give plain data, or other subj
 """
 
 import inspect
+import linecache
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from tokenize import TokenError
@@ -61,9 +62,12 @@ class Subject:
     def source(self) -> tuple[str, int]:
         """The text of a plain `def` and the number of its first line, or no text."""
         if isinstance(self._answer, FunctionType) and self._answer.__name__ != "<lambda>":
-            with suppress(OSError, SyntaxError, TokenError):
-                lines, first = inspect.getsourcelines(self._answer.__code__)
-                return "".join(lines), first
+            # `inspect.getsource` would look for a cell among the files of all loaded modules.
+            code = self._answer.__code__
+            linecache.checkcache(code.co_filename)
+            lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
+            with suppress(SyntaxError, TokenError):
+                return "".join(inspect.getblock(lines)), code.co_firstlineno
         return "", 0
 
     def rewritten(self, source: str) -> "Subject":

@@ -10,11 +10,14 @@ import numpy as np
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-12
+_SCALARS = (int, float, str, type(None))
 _CONTAINERS = (list, tuple, np.ndarray, range)
 
 
 def copied(value: Any) -> Any:
     """A deep copy of data and random generators. Functions and recorders stay themselves."""
+    if type(value) in _SCALARS:
+        return value
     if isinstance(value, np.ndarray):
         return value.copy()
     if type(value) is dict:
@@ -30,6 +33,8 @@ def same(a: Any, b: Any) -> bool:
     >>> same((0.1 + 0.2, [1, 2]), [0.3, np.array([1, 2])])
     True
     """
+    if type(a) in _SCALARS and type(b) in _SCALARS and a == b:
+        return True
     a, b = _plain(a), _plain(b)
     if isinstance(a, Real) and isinstance(b, Real):
         if isinstance(a, int) and isinstance(b, int):

@@ -19,7 +19,7 @@ from cvteach.checks.engine.notebooks import shipped
 from cvteach.course.common.assignment import Assignment, Master, Part
 from cvteach.course.repair import Placed
 from cvteach.course.repair.read import tidy
-from cvteach.sandbox.names import EVERYTHING, Names, names_of
+from cvteach.sandbox.names import EVERYTHING, Names, names_in, names_of
 from cvteach.sandbox.source import parse
 
 # Ways to a variable that do not spell its name. Every magic is a call of `get_ipython`.
@@ -54,7 +54,8 @@ def not_needed(cells: Sequence[Placed], optional: frozenset[Part]) -> frozenset[
     own = variables.union(*(each.names.functions for each in statements))
     leads_to = defaultdict[str, set[str]](set)
     for each in statements:
-        for name in each.names.changed & own:  # `cv.plot(curve)` does not put the curve in `cv`.
+        # `cv.plot(curve)` does not put the curve into `cv`.
+        for name in (each.names.changed & own).union(each.names.defined):
             leads_to[name] |= each.reads
     wanted, spare = set[str](), set[Placed]()
     for cell in reversed(cells):
@@ -80,17 +81,19 @@ class _Statement(NamedTuple):
 @lru_cache(maxsize=512)
 def _statements(source: str) -> list[_Statement]:
     try:
-        return [_statement(node) for node in parse(source) or ()]
+        nodes, introspects = parse(source) or [], bool(_INTROSPECTS.search(source))
+        names = [names_in(source)] if len(nodes) == 1 else [names_of([node]) for node in nodes]
+        return [_statement(*each, introspects) for each in zip(nodes, names, strict=True)]
     except (SyntaxError, RecursionError, ValueError):  # The statements above the fault still run.
         return [_Statement(names_of([]), frozenset(), frozenset({EVERYTHING}))]
 
 
-def _statement(node: ast.stmt) -> _Statement:
+def _statement(node: ast.stmt, names: Names, introspects: bool) -> _Statement:
     """`Names.used` may miss a name that is a function's own too. The compiler misses none."""
-    names, flags = names_of([node]), ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     with warnings.catch_warnings(action="ignore"):
         reads = set(_globals_in(compile(ast.Module([node], []), "", "exec", flags)))
-    if _INTROSPECTS.search(ast.unparse(node)) or any(map(_INDIRECT.fullmatch, reads)):
+    if introspects or any(map(_INDIRECT.fullmatch, reads)):
         reads.add(EVERYTHING)
     variables = () if isinstance(node, ast.Import | ast.ImportFrom) else names.defined
     return _Statement(names, frozenset(variables) - names.functions, frozenset(reads))

@@ -31,7 +31,8 @@ def rescue_misplaced_code(draft: Draft) -> None:
             kept = _from_locked(draft, cell, lacking)
         else:
             strays = lacking.difference(names_in(part.solution).defined)
-            kept = [text for text in _statements(cell.source) if names_in(text).functions & strays]
+            statements = _statements(cell.source) if strays else ()
+            kept = [text for text in statements if names_in(text).functions & strays]
         if kept:
             at = draft.cells.index(cell) + (not part.is_test)
             draft.cells.insert(at, Submitted("code", "\n".join(kept)))

@@ -1,6 +1,6 @@
 """The judge's end of a check. It sends pickles, and takes nothing back but plain data."""
 
-import base64
+import binascii
 import inspect
 import io
 import json
@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -22,10 +22,20 @@ from cvteach.checks.engine.running import Outcome
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.watchdog import Stopped
 from cvteach.sandbox.readable import is_withheld
-from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, Broken, Link
+from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, UNANSWERED, Broken, Link
 from cvteach.sandbox.remote.plain import Reader
 
 _LONGEST_TEXT = 4000
+_CELLS = {type(None), bool, int, float, str}
+_decode = json.JSONDecoder().raw_decode
+
+
+class _Table(NamedTuple):
+    number: int
+    given: tuple[object, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Link.table, (self.number, *self.given)
 
 
 class JudgeLink(Link):
@@ -37,6 +47,7 @@ class JudgeLink(Link):
         self._connection, self._lines = connection, lines
         self._reader = Reader(self.resolve)
         self._turn = b""
+        self._given: dict[tuple[Any, ...], _Table] = {}
 
     def receive(self) -> Any:
         """The kernel's next message, or None if its test has ended."""
@@ -45,8 +56,14 @@ class JudgeLink(Link):
             if line == END_OF_TEST:
                 return None
             self._turn, _, text = line.partition(b" ")
-            return self._reader.read(json.loads(text))
-        except (OSError, ValueError, RecursionError, MemoryError):
+            match self._reader.read(_decode(text.decode())[0]):
+                case ["notes", list(notes), *message]:
+                    for own, value in zip(notes[::2], notes[1::2], strict=True):
+                        getattr(self._own[own], UNANSWERED)(value)
+                    return message
+                case message:
+                    return message
+        except Exception:
             raise Broken from None
 
     def send(self, line: bytes) -> None:
@@ -62,8 +79,25 @@ class JudgeLink(Link):
 
     def write(self, message: tuple[Any, ...]) -> bytes:
         written = io.BytesIO()
-        _Pickler(written, self).dump(message)
-        return base64.b64encode(written.getbuffer())
+        if message[0] == "result" and type(message[1]) in _CELLS:
+            pickle.dump(message, written)
+        else:
+            _Pickler(written, self).dump(message)
+        return binascii.b2a_base64(written.getvalue(), newline=False)
+
+    def once(self, value: object) -> object:
+        """An input as it is to be sent. A mixed table is slow to send, so it goes only once.
+
+        The kernel then also has the same cells in each run, and need not send those back again.
+        """
+        if type(value) is not np.ndarray or value.dtype != object:
+            return value
+        key = (value.shape, value.tobytes())  # The addresses of its cells, which a copy keeps.
+        if key in self._given:
+            return self._given[key]._replace(given=())
+        if not set(map(type, value.flat)) <= _CELLS:
+            return value
+        return self._given.setdefault(key, _Table(len(self._given), (value.copy(),)))
 
     def raisable(self, error: BaseException) -> BaseException:
         return error if isinstance(error, Exception) else RuntimeError(repr(error))
@@ -128,7 +162,8 @@ class RemoteSubject(Subject):
     ) -> Outcome:
         self._link.deadline = time.process_time() + seconds
         try:
-            match self._theirs.run(dict(inputs), seconds, shortcuts):
+            given = {name: self._link.once(value) for name, value in inputs.items()}
+            match self._theirs.run(given, seconds, shortcuts):
                 case (
                     "returned" | "unattempted" | "crashed" as status,
                     value,

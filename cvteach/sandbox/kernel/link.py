@@ -1,18 +1,24 @@
 """A kernel's end of its checks. It sends plain data, and trusts what the judge sends."""
 
-import base64
+import binascii
 import io
 import json
 import os
 import pickle
+import pkgutil
 import socket
 import sys
 import threading
+from functools import cache
 from itertools import count
 from typing import Any
 
-from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, Link
+from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, UNANSWERED, Link
 from cvteach.sandbox.remote.plain import Writer
+
+_MOST_NOTES = 2000
+_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+_find = cache(pkgutil.resolve_name)
 
 
 class Line:
@@ -51,8 +57,12 @@ class KernelLink(Link):
         super().__init__()
         self.line: Line | None = line
         self._writer = Writer(self.refer)
+        self._notes: list[object] = []
 
     def call(self, target: int, method: str, /, *args: Any, **keywords: Any) -> Any:
+        if method == UNANSWERED and len(args) == 1 and len(self._notes) < _MOST_NOTES:
+            self._notes += (target, *args)
+            return None
         tracer = sys.gettrace()  # It looks for shortcuts, and would double the time spent here.
         sys.settrace(None)
         try:
@@ -61,7 +71,10 @@ class KernelLink(Link):
             sys.settrace(tracer)
 
     def write(self, message: tuple[Any, ...]) -> bytes:
-        line = json.dumps(self._writer.write(message)).encode()
+        notes, self._notes = self._notes, []
+        line = _encode(
+            self._writer.write(("notes", notes, *message) if notes else message)
+        ).encode()
         if len(line) > MOST_BYTES - 100:
             raise ValueError(f"a result may take at most {MOST_BYTES >> 20} MB")
         return line
@@ -69,7 +82,7 @@ class KernelLink(Link):
     def exchange(self, line: bytes) -> Any:
         if self.line is None:
             raise RuntimeError("this was handed out by an earlier check, which has ended")
-        unpickler = _Unpickler(io.BytesIO(base64.b64decode(self.line.exchange(line))))
+        unpickler = _Unpickler(io.BytesIO(binascii.a2b_base64(self.line.exchange(line))))
         unpickler.link = self
         return unpickler.load()
 
@@ -78,4 +91,6 @@ class _Unpickler(pickle.Unpickler):
     link: Link
 
     def find_class(self, module: str, name: str) -> Any:
-        return self.link.resolve if name == "Link.resolve" else super().find_class(module, name)
+        if module == Link.__module__:  # A method of `Link` means that of this end.
+            return getattr(self.link, name.removeprefix("Link."))
+        return _find(f"{module}:{name}")

@@ -26,6 +26,7 @@ _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGD
 _REHEARSAL = (
     "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='$x^2$')\nplt.legend()",
     "%matplotlib inline\ndisplay([1.5, 'text'])\nassert False",
+    "from cvteach import datasets\ndatasets.auto(), datasets.credit(), datasets.weather();",
 )
 
 

@@ -2,6 +2,7 @@
 
 The ends take turns. A message is ("call", object, method, keywords, *arguments), which may
 itself be answered with a call, or ("result", value) or ("error", exception). Object 0 is the judge.
+A kernel may put ("notes", [object, value, ...]) before a message, for its calls of `UNANSWERED`.
 """
 
 from abc import ABC, abstractmethod
@@ -12,6 +13,9 @@ from cvteach.sandbox.remote import proxies
 
 MOST_BYTES = 16 * 2**20
 """The longest line that the judge reads."""
+
+UNANSWERED = "note_unanswered"
+"""A method of one value, for whose result a kernel does not wait."""
 
 END_OF_TEST = b"end\n"
 
@@ -28,6 +32,7 @@ class Link(ABC):
         self._numbers: dict[int, int] = {}
         self._stand_ins: dict[int, object] = {}
         self._stands_for: dict[int, int] = {}
+        self._tables: dict[int, object] = {}
 
     @abstractmethod
     def write(self, message: tuple[Any, ...]) -> bytes:
@@ -79,6 +84,10 @@ class Link(ABC):
             self._own.append(thing)
             self._numbers[id(thing)] = len(self._own) - 1
         return [self._numbers[id(thing)], *proxies.described(thing)]
+
+    def table(self, number: int, *given: object) -> object:
+        """An input that the other end gives once, and from then on only numbers."""
+        return self._tables.setdefault(number, *given)
 
     def resolve(self, reference: list[Any]) -> object:
         """Undo the other end's `refer`."""

@@ -48,6 +48,8 @@ class Writer:
         return written
 
     def _one(self, value: Any, depth: int) -> Any:
+        if type(value) is np.float64:
+            return ["float64", float(value)]
         return (depth > 0 and self._collection(value, depth)) or self._single(value)
 
     def _collection(self, value: Any, depth: int) -> list[Any] | None:
@@ -70,8 +72,6 @@ class Writer:
         return None
 
     def _single(self, value: Any) -> Any:
-        if type(value) is np.float64:
-            return ["float64", float(value)]
         if isinstance(value, np.generic) and (array := self._array(np.asarray(value), 0)):
             return ["scalar", *array[2:]]
         if isinstance(value, str):

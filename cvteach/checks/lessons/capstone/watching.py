@@ -97,7 +97,7 @@ class Watch:
 
     def __init__(self, inputs: Mapping[str, Any], learner: Learner) -> None:
         self.X, self.y, self.test = inputs["X"], inputs["y"], inputs["test"]
-        self.learner = learner
+        self.learner, self.classes = learner, np.unique(self.y)
         self.candidates = {name: Candidate(self, name) for name in inputs["candidates"]}
         self.fault: Wrong | None = None
         self.commitment: Commitment | None = None
@@ -189,7 +189,7 @@ class Candidate(Classifier):
         rows = self.watch.admit(X, self.name, fitting=True)
         if not np.array_equal(self.watch.y[rows], np.ravel(y)):
             raise self.watch.stop(f"{self.name!r} got other labels than its rows'.", MISMATCHED_Y)
-        self.rows_, self.classes_ = rows, np.unique(self.watch.y)
+        self.rows_, self.classes_ = rows, self.watch.classes
         self.watch.fitted[self.name].add(np.sort(rows).tobytes())
         self._predict = self.watch.learner(self.name, rows)
         return self
@@ -198,7 +198,8 @@ class Candidate(Classifier):
         if not self.__sklearn_is_fitted__():
             raise self.watch.stop(f"{self.name!r} was used before it was fitted.", _NOT_FITTED)
         rows = self.watch.admit(X, self.name, fitting=False)
-        if not self.watch.commitment and not np.isin(rows, self.rows_).all():
+        is_open = not self.watch.commitment and self.name not in self.watch.validated
+        if is_open and not np.isin(rows, self.rows_).all():
             self.watch.validated.add(self.name)
         self.watch.last_asked = self
         return self._predict(rows)

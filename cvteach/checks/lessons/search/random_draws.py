@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.random import Generator
@@ -12,6 +12,7 @@ from cvteach import reference
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.sampling import UniformSampler
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import reporting, winner
@@ -46,27 +47,24 @@ SAMPLER_MISCALLED = Mistake(
 
 
 @dataclass
-class _Sampler:
-    """Draws real numbers, so that no two draws agree, and remembers them."""
+class _Draws:
+    """What one sampler has drawn."""
 
-    low: float
-    high: float
     drawn: list[float] = field(default_factory=list)
 
-    def __call__(self, rng: Any = None, *extra: Any, **named: Any) -> float:
-        if extra or named or not hasattr(rng, "uniform"):
-            raise Misuse("a sampler is called as `sampler(rng)`.", SAMPLER_MISCALLED)
-        self.drawn.append(float(rng.uniform(self.low, self.high)))
-        return self.drawn[-1]
+    def note_unanswered(self, value: float) -> None:
+        self.drawn.append(float(value))
 
-    def __repr__(self) -> str:
-        return "sampler"
+    def refuse(self) -> NoReturn:
+        raise Misuse("a sampler is called as `sampler(rng)`.", SAMPLER_MISCALLED)
 
 
 def _case(names: Sequence[str], budget: int, rng: Generator, height: float = 1) -> Inputs:
     return {
         "evaluate": wavy(names, rng.uniform(0, 6), height),
-        "samplers": {name: _Sampler(10 * i, 10 * i + 5) for i, name in enumerate(names)},
+        "samplers": {
+            name: UniformSampler(10 * i, 10 * i + 5, _Draws()) for i, name in enumerate(names)
+        },
         "budget": budget,
         "rng": np.random.default_rng(rng.integers(2**32)),
     }
@@ -93,7 +91,8 @@ def _judge(call: Call, tie: str) -> None:
     search = winner.watched(call)
     tried = search.log.tried
     for name, sampler in call["samplers"].items():
-        if strays := [params[name] for params in tried if params[name] not in sampler.drawn]:
+        drawn = sampler.witness.drawn
+        if strays := [params[name] for params in tried if params[name] not in drawn]:
             problem = f"you tried {name}={show(strays[0])}, which its sampler never returned."
             raise Wrong(problem, SAMPLER_UNUSED)
     _require_rng(call, tried)
@@ -102,7 +101,7 @@ def _judge(call: Call, tie: str) -> None:
     winner.require_best_tried(call, search, _probes())
     if tie != "any":
         name, sampler = next(iter(call["samplers"].items()))
-        as_drawn = sorted(tried, key=lambda params: sampler.drawn.index(params[name]))
+        as_drawn = sorted(tried, key=lambda params: sampler.witness.drawn.index(params[name]))
         winner.require_tie_rule(search, as_drawn, call["evaluate"], tie)
 
 

@@ -66,6 +66,8 @@ class Surface:
                 problem, UNKNOWN_NAME if params.keys() - set(self.names) else PARAMETER_MISSING
             )
         for name, value in params.items():
+            if isinstance(value, int | float | str):
+                continue
             if callable(value) or isinstance(value, list | tuple) or np.ndim(value):
                 got = "a function" if callable(value) else show(value)
                 raise Misuse(f"{name!r} needs one value, but got {got}.", NOT_ONE_VALUE)

@@ -33,7 +33,8 @@ _ANSWERS = (
     *("pipeline_error", "fill_and_scale", "nested_cv_error", "group_split", "forward_split"),
     *("majority_error", "choose_and_commit"),
     *("confusion_counts", "threshold_by_cost", "auc_from_ranks", "mean_log_loss"),
-    "search_pipeline",
+    *("search_pipeline", "fold_differences", "corrected_standard_error", "bootstrap_interval"),
+    *("out_of_bag_error", "grouped_nested_error"),
 )
 _ON_FIRST_USE = {"plot": "plots", "ask": "questions", "review": "questions"}
 _ON_FIRST_USE |= dict.fromkeys(_FROM_CHECKS, "checks")

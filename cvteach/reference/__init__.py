@@ -16,6 +16,13 @@ from cvteach.reference.bias_variance import (
     repeated_predictions,
 )
 from cvteach.reference.capstone import choose_and_commit, majority_error
+from cvteach.reference.comparing import (
+    bootstrap_interval,
+    corrected_standard_error,
+    fold_differences,
+    grouped_nested_error,
+    out_of_bag_error,
+)
 from cvteach.reference.kfold import cv_error, kfold_split, one_standard_error_choice
 from cvteach.reference.leakage import (
     fill_and_scale,
@@ -60,6 +67,7 @@ __all__ = [
     "auc_from_ranks",
     "best_split",
     "bias_and_variance",
+    "bootstrap_interval",
     "break_even_size",
     "choose_and_commit",
     "choose_and_test",
@@ -68,14 +76,17 @@ __all__ = [
     "coarse_to_fine",
     "confusion_counts",
     "coordinate_search",
+    "corrected_standard_error",
     "cv_error",
     "diagnose",
     "error_reduction",
     "fair_search",
     "fill_and_scale",
+    "fold_differences",
     "forward_split",
     "grid_search",
     "group_split",
+    "grouped_nested_error",
     "grow_tree",
     "holdout_split",
     "kfold_split",
@@ -90,6 +101,7 @@ __all__ = [
     "nested_cv_error",
     "node_mistakes",
     "one_standard_error_choice",
+    "out_of_bag_error",
     "pipeline_error",
     "random_search",
     "repeated_predictions",

@@ -9,6 +9,7 @@ data.py     the rows and models that they work on, simulated or the user's own
 
 from cvteach.widgets.explorers.bias_variance import bias_variance
 from cvteach.widgets.explorers.complexity import complexity
+from cvteach.widgets.explorers.coverage import coverage
 from cvteach.widgets.explorers.estimate_quality import estimate_quality
 from cvteach.widgets.explorers.fold_stepper import fold_stepper
 from cvteach.widgets.explorers.leakage import leakage
@@ -22,6 +23,7 @@ from cvteach.widgets.explorers.winners_curse import winners_curse
 __all__ = [
     "bias_variance",
     "complexity",
+    "coverage",
     "estimate_quality",
     "fold_stepper",
     "leakage",

@@ -278,3 +278,32 @@ def dearest_row(page):
         return metrics.log_loss([y], [p], labels=[0, 1]) > 2  # the others are below 1.7
 
     return test
+
+
+def paired_by_hand(page):
+    return f"{page.row(1).mean() - page.row(2).mean():g}".replace("-", "−")
+
+
+def correction_by_hand(page):
+    _, repeats, k, spread = page.given
+
+    def test(text):
+        value = eval(text.replace("×", "*").replace("√", "np.sqrt"))
+        return np.isclose(value, spread * np.sqrt((1 + repeats * k / (k - 1)) / (repeats * k)))
+
+    return test
+
+
+def read_an_interval(page):
+    *_, low, high, margin = map(int, re.findall(r"-?\d+", page.text.replace("−", "-")))
+    if low < 0 < high:
+        word = "tie" if max(-low, high) < margin else "cannot settle"
+    else:
+        assert min(abs(low), abs(high)) > margin
+        word = "A is" if high < 0 else "B is"
+    return lambda text: word in text
+
+
+def out_of_bag_by_hand(page):
+    drawn = np.array(page.given, int)
+    return mean_model_error(page.row(1), [(drawn, np.setdiff1d(range(5), drawn))])

@@ -6,6 +6,8 @@ import re
 
 import numpy as np
 import pytest
+from sklearn import model_selection
+from sklearn.neighbors import KNeighborsRegressor
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import all_lessons
@@ -83,7 +85,23 @@ def listings():
     line, vote = (lambda: cv.Polynomial(1)), (lambda: cv.NeighbourVote(3))
     samples = [(X[rows], y[rows]) for rows, _ in splits]
     shuffles = iter(range(9))
+    groups = np.arange(40) % 20
+    twins = {"X": X[groups] + X / 99, "y": y[groups] + y / 99, "groups": groups}
     return {
+        "bootstrap_bug": (
+            dict(y=y, predicted=X[:, 0], loss=cv.mse, rng=np.random.default_rng(1)),
+            "result",
+            lambda: reference.bootstrap_interval(
+                cv.mse, y, X[:, 0], 1000, np.random.default_rng(1)
+            ),
+        ),
+        "grouped_search_bug": (
+            vars(model_selection)
+            | dict(twins, model=KNeighborsRegressor(), grid={"n_neighbors": [1, 6]})
+            | dict(mean_squared_error=cv.mse),
+            "result",
+            lambda: reference.grouped_nested_error(**twins, candidates=[1, 6], k=3),
+        ),
         "validation_curve_bug": (
             dict(X=X[:, :1], y=y, degrees=[1, 2], train=train, validation=validation)
             | dict(train_errors=[], validation_errors=[]),
@@ -134,6 +152,7 @@ def listings():
     }
 
 
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 @each([asked for asked in QUESTIONS if asked.name in listings()])
 def test_a_listing_is_wrong_as_shown_and_right_once_the_key_s_line_is_mended(asked):
     def is_right(lines):

@@ -155,7 +155,10 @@ def _describe_crash(error: BaseException, allowance: Allowance) -> str:
     elif isinstance(error, RecursionError):
         what = "your function went on calling itself without reaching a stop."
     else:
-        detail = textwrap.shorten(str(error)[:2000], 400, placeholder=" …")
+        text = str(error)
+        if "Traceback (most recent call last)" in text:  # as scikit-learn reports failed fits
+            text = text.strip().splitlines()[-1].removeprefix(f"{type(error).__name__}: ")
+        detail = textwrap.shorten(text[:2000], 400, placeholder=" …")
         ended = "was stopped" if isinstance(error, Misuse) else f"raised {type(error).__name__}"
         detail = _without_private_names(detail, [frame for frame, _ in own])
         what = f"your function {ended}" + (f": {detail}" if detail else ".")

@@ -126,7 +126,7 @@ def _judge(call: Call) -> None:
     try:
         actual = call.run()
     except Crashed as crash:
-        if "'groups' parameter should not be None" in str(crash.error):
+        if "'groups' parameter should not be None" in crash.problem:
             crash.mistake = GROUPS_NOT_PASSED
         raise
     right, mistakes = _results(**call.inputs)

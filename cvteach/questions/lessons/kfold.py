@@ -183,7 +183,7 @@ def predict_five_folds() -> Problem:
         ),
         [
             Option(
-                "trains 4 times and validates once; the errors are within a tenth",
+                "trains 4 times and validates once; the errors are nearly equal",
                 "Nine or ten cars are too few for so steady an error.",
             ),
             Option(

@@ -349,7 +349,7 @@ def predict_random_xor() -> Problem:
         [
             Option(
                 "in all of the samples",
-                "The first gain is sure to be zero only when the corners are exactly balanced.",
+                "The first gain is sure to be zero only when the sample is exactly balanced.",
             ),
             Option("in none of the samples", "The imbalance is often too small to pass the limit."),
         ],

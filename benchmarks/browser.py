@@ -79,7 +79,7 @@ def measure(page):
     size = picture.evaluate("async p => (await p.decode(), [p.naturalWidth, p.naturalHeight])")
     yield "The link to the first explorer, s", [perf_counter(), processor_seconds()] - start
     yield "A key press to new pixels, ms", (ours := key_presses(explorer))
-    recipe = notebook.run("import cvteach", RECIPE.format(width=size[0], height=size[1]))
+    recipe = notebook.run("def mean_squared_error", RECIPE.format(width=size[0], height=size[1]))
     recipe.locator("img").wait_for()
     yield "The same with `interact`, ms", (theirs := key_presses(recipe))
     yield "Times as fast", theirs / ours

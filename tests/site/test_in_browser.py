@@ -2,7 +2,10 @@
 
 import base64
 import io
+import os
 import re
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -11,7 +14,6 @@ from playwright.sync_api import expect
 
 import cvteach as cv
 from cvteach.checks.engine.notebooks import lessons
-from cvteach.course.site.build import build_site
 from tests.site.local_pyodide import local_pyodide
 from tests.site.visiting import SiteNotebook, served, visit
 
@@ -22,9 +24,12 @@ ANSWER = "def mean_squared_error(y, predicted):\n    {}"
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("host") / "lessons"
-    build_site(folder, pyodide=local_pyodide())
-    return folder
+    host = tmp_path_factory.mktemp("host")
+    install = ["pip", "install", "--quiet", "--no-deps", "--target", "installed", ROOT]
+    for command in (install, ["cvteach", "site", "lessons", "--pyodide", local_pyodide()]):
+        environment = {**os.environ, "PYTHONPATH": str(host / "installed")}
+        subprocess.run([sys.executable, "-m", *command], cwd=host, env=environment, check=True)
+    return host / "lessons"
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +95,7 @@ def test_a_learner_works_a_lesson_reloads_and_finds_the_work(visitor):
 
 def test_a_large_package_says_that_it_is_loading(visitor):
     notebook, _ = visitor
-    output = notebook.run("import cvteach", "import sklearn.tree\nprint('ready')")
+    output = notebook.run("def mean_squared_error", "import sklearn.tree\nprint('ready')")
     expect(output).to_contain_text("Loading scikit-learn")
     expect(output).to_have_text("ready")
 

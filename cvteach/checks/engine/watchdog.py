@@ -34,6 +34,7 @@ class Allowance:
     """What one call may use and has used. `exceeded` says why it was stopped."""
 
     cpu_limit: float
+    megabytes_limit: int = MEGABYTES
     cpu: float = 0.0
     wall: float = 0.0
     first_megabytes: float | None = None
@@ -44,8 +45,8 @@ class Allowance:
         self.wall += wall
         if self.first_megabytes is None:
             self.first_megabytes = megabytes
-        if megabytes - self.first_megabytes > MEGABYTES:
-            self.exceeded = f"had taken more than {MEGABYTES} MB of memory"
+        if megabytes - self.first_megabytes > self.megabytes_limit:
+            self.exceeded = f"had taken more than {self.megabytes_limit} MB of memory"
         elif self.cpu > self.cpu_limit or self.wall > WAITING_SECONDS + self.cpu_limit:
             self.exceeded = f"was still running after {self.wall:.0f} seconds"
 
@@ -75,8 +76,8 @@ class Watchdog:
 
         def report(code: CodeType, *_: int) -> object:
             nonlocal last
-            if code.co_filename.startswith("/lib/") and "/checks/lessons/" not in code.co_filename:
-                return monitoring.DISABLE  # an installed library, which runs at full speed
+            if _is_library(code.co_filename):
+                return monitoring.DISABLE  # from now on it runs at full speed
             if (gap := time.monotonic() - last) > TICK_SECONDS:
                 last += gap
                 if allowance := self.allowance:
@@ -116,6 +117,12 @@ class Watchdog:
         """A first `import sklearn` is slow, and is no loop."""
         stack = walk_stack(sys._current_frames()[self._watched])
         return any(frame.f_code.co_name == "_find_and_load" for frame, _ in stack)
+
+
+def _is_library(file: str) -> bool:
+    """In a browser: installed or generated code, less the lessons' own wrong answers."""
+    is_watched = file.startswith("<ipython-input") or "/checks/lessons/" in file
+    return file.startswith(("/lib/", "<")) and not is_watched
 
 
 def _megabytes_in_use() -> float:

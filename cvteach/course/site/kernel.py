@@ -12,6 +12,7 @@ from IPython.display import Markdown, clear_output, display
 from cvteach.checks.engine.watchdog import Allowance, watching
 
 CELL_SECONDS = 20.0  # of a laptop's Python, so a minute in the browser
+CELL_MEGABYTES = 1000  # more than a check allows, so that the check speaks first
 _LARGE = {"sklearn": "scikit-learn", "pandas": "pandas", "scipy": "SciPy"}
 _watch = ExitStack()
 
@@ -27,7 +28,7 @@ def prepare() -> None:
 
 def _watch_cell(_: object) -> None:
     """The interrupt button cannot reach a kernel in the browser."""
-    _watch.enter_context(watching()).allowance = Allowance(CELL_SECONDS)
+    _watch.enter_context(watching()).allowance = Allowance(CELL_SECONDS, CELL_MEGABYTES)
 
 
 async def _load_packages(lines: list[str]) -> list[str]:

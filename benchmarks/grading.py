@@ -1,19 +1,19 @@
 """Grade a class with `cvteach grade`, and with `nbgrader autograde` plus `generate_feedback`.
 
 Every figure is the wall time of the real commands, start-up included, on all cores. Ours is
-confined, and writes marks, a feedback page for each student and the class report. The submissions
-are simulated, and no two are alike: each answer is right, a stub, or wrong in a way of its own.
+confined, runs the solution first, and writes marks, a feedback page for each student and the class
+report. The submissions are simulated, and no two are alike: each answer is right, a stub, or wrong
+in a way of its own. They have no added cells, which can make a demonstration run.
 
-Stock nbgrader takes seconds for each student, so it is timed on the first student and on the first
-`--stock` students, and the line through those two times is extended to the whole class. That counts
-its start-up once. `--stock 100` times it on everyone. The marks of all whom it graded are compared
-with ours, question by question.
+Stock nbgrader takes seconds for each student, so it grades the first `--stock` of them. Each other
+student is charged the mean gap between the files that it wrote, which leaves out its start-up.
+`--stock 100` times it on everyone. The marks of all whom it graded are compared with ours, question
+by question.
 
-"Own code" is the time inside the notebooks' cells, checks included, shared among the cores: no
-grader that runs every cell can take less. Memory is the peak of the `cvteach grade` process, the
-only one that outlives a submission and sees them all.
+Memory is the peak of the `cvteach grade` process, the only one that sees every submission.
 
 Run: python -m benchmarks.grading [--students N] [--stock N] [--only NAME ...]
+With `--stock 4 --only lessons` it takes under ten minutes on two cores.
 """
 
 import argparse
@@ -28,22 +28,18 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import joblib
 import psutil
 from nbformat import v4, write
 from nbgrader.api import Gradebook
 
 from benchmarks.timing import print_table
+from cvteach.checks.engine.notebooks import lessons
 from cvteach.course.author.create import create_course
-from cvteach.course.collect import collect
 from cvteach.course.common.assignment import Part
 from cvteach.course.common.layout import Course, find_course
-from cvteach.course.grade.assess import assess, runner_for
 from cvteach.course.release.load import load_assignment
-from cvteach.sandbox import Limits
 
 SMALL = "three-questions"
-ASSIGNMENTS = (SMALL, "04-kfold", "08-capstone")  # The last is the slowest lesson.
 LARGE_CLASSES = (300, 3000)
 QUESTIONS = {
     "mse(y, predicted)": (
@@ -134,13 +130,21 @@ def run(course: Course, program: str, *arguments: str) -> tuple[float, float]:
     return seconds, peak / 2**20
 
 
-def run_stock(course: Course, lesson: str, students: int) -> tuple[float, Course]:
-    """Stock nbgrader's time for the first few students, in a copy of the course."""
-    copy = find_course(shutil.copytree(course.root, course.root.with_name(f"stock-{students}")))
-    for folder in sorted((copy.root / "submitted").iterdir())[students:]:
+def run_stock(course: Course, lesson: str, timed: int) -> tuple[list[float], Course]:
+    """Each of stock nbgrader's two steps' time for the class, from a few students in a copy."""
+    copy = find_course(shutil.copytree(course.root, course.root.with_name("stock")))
+    others = sorted((copy.root / "submitted").iterdir())[timed:]
+    for folder in others:
         shutil.rmtree(folder)
-    steps = ("autograde", "generate_feedback")
-    return sum(run(copy, "nbgrader", step, lesson)[0] for step in steps), copy
+    times = []
+    for step, files in (
+        ("autograde", "autograded/**/*.ipynb"),
+        ("generate_feedback", "feedback/**/*.html"),
+    ):
+        seconds, _ = run(copy, "nbgrader", step, lesson)
+        first, *_, last = written = sorted(path.stat().st_mtime for path in copy.root.glob(files))
+        times.append(seconds + (last - first) / (len(written) - 1) * len(others))
+    return times, copy
 
 
 def marks(course: Course, lesson: str) -> dict[tuple[str, str], float]:
@@ -154,36 +158,16 @@ def marks(course: Course, lesson: str) -> dict[tuple[str, str], float]:
         }
 
 
-def own_code(course: Course, lesson: str) -> float:
-    """The seconds that the class's cells take, shared among the cores."""
-    assignment = load_assignment(course, lesson)
-    with (
-        runner_for(assignment, Limits(), confine=True, private=[course.root]) as runner,
-        collect(course.root / "submitted", lesson) as found,
-    ):
-        assessed = assess(assignment, found.submissions, runner)
-        seconds = sum(cell.seconds for each in assessed for cell in each.ran.values())
-    return seconds / joblib.cpu_count()
-
-
 def against_stock(lesson: str, students: int, timed: int) -> list[str]:
     """One row of the comparison."""
     with tempfile.TemporaryDirectory() as folder:
         course = make_class(Path(folder, "ours"), lesson, students)
-        stock, theirs = run_stock(course, lesson, timed)
-        if timed < students:
-            stock += (stock - run_stock(course, lesson, 1)[0]) / (timed - 1) * (students - timed)
+        (autograde, feedback), theirs = run_stock(course, lesson, timed)
         ours, _ = run(course, "cvteach", "grade", lesson, "submitted")
         expected, found = marks(theirs, lesson), marks(course, lesson)
         agreeing = sum(found.get(key) == mark for key, mark in expected.items())
-        return [
-            lesson,
-            f"{ours:.1f} s",
-            f"{own_code(course, lesson):.1f} s",
-            f"{stock:.0f} s" + (f" (from {timed} students)" if timed < students else ""),
-            f"{stock / ours:.1f}×",
-            f"{agreeing} of {len(expected)}",
-        ]
+        stock = (f"{each:.0f} s, {each / ours:.1f}×" for each in (autograde, autograde + feedback))
+        return [lesson, f"{ours:.1f} s", *stock, f"{agreeing} of {len(expected)}"]
 
 
 def growth() -> Iterator[list[str]]:
@@ -200,17 +184,19 @@ def main(arguments: list[str] | None = None) -> None:
     """Print the comparison, then the growth with the size of the class."""
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--students", type=int, default=100, help="the size of the class")
-    parser.add_argument("--stock", type=int, default=6, help="how many stock nbgrader grades")
-    parser.add_argument("--only", nargs="+", metavar="NAME", help="lessons, or `growth`")
+    parser.add_argument("--stock", type=int, default=10, help="how many stock nbgrader grades")
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="a lesson, `lessons` or `growth`")
     options = parser.parse_args(arguments or [])
     if not 2 <= options.stock <= options.students:
         parser.error(f"--stock is {options.stock}; choose 2 to {options.students}.")
-    chosen = options.only or (*ASSIGNMENTS, "growth")
-    if lessons := [name for name in chosen if name != "growth"]:
-        title = f"{options.students} submissions"
+    chosen = options.only or ("lessons", "growth")
+    named = [name for name in chosen if name not in ("lessons", "growth")]
+    if names := [SMALL, *lessons()] if "lessons" in chosen else named:
+        extended = f" (extended from {options.stock})" * (options.stock < options.students)
+        title, stock = f"{options.students} submissions", f"nbgrader autograde{extended}"
         print_table(
-            [title, "cvteach", "of which own code", "nbgrader", "Ratio", "Marks that agree"],
-            (against_stock(lesson, options.students, options.stock) for lesson in lessons),
+            [title, "cvteach", stock, "with generate_feedback", "Marks that agree"],
+            (against_stock(name, options.students, options.stock) for name in names),
         )
     if "growth" in chosen:
         print_table(["Submissions", "Time", "Time for each", "Peak memory"], growth())

@@ -194,6 +194,7 @@ def release(lesson: str) -> None:
 )
 @click.option("--replace", is_flag=True, help="Take these files even over a student's later work.")
 @click.option("--trust-tests", is_flag=True, help="Do not run your solution first.")
+@click.option("--run-all", is_flag=True, help="Run a built-in lesson's demonstrations too.")
 @click.option("--force", is_flag=True, help="Grade unchanged submissions again too.")
 @click.option("--unconfined", is_flag=True, help="Run student code with all your own access.")
 def grade(

@@ -204,7 +204,7 @@ def predict_what_is_estimated() -> Problem:
         "Over many samples, the estimate and the fitted model's true error…",
         Option("are hardly related", "The estimate is about the procedure, not about this fit."),
         [
-            Option("rise and fall together", "One would hope so. But quiet rows flatter any fit."),
+            Option("rise and fall together", "Rows with little noise flatter any fit."),
             Option("are nearly equal each time", "Only their averages are close."),
         ],
     )

@@ -142,6 +142,7 @@ def _cost_cases(rng: Generator) -> Iterator[Inputs]:
     for thresholds, miss_cost in (
         ([0.05, 0.25, 0.7], 5),
         ([0.05, 0.25, 0.7], 1.5),  # the last
+        ([0.05, 0.25, 0.7], 0.25),  # where swapping the costs differs from ignoring them
         ([0.15, 0.35, 0.9], 5),  # the first
         ([0.15, 0.3, 0.7], 4),  # a positive row is at the threshold
         ([0.25, 0.5, 0.6], 1),  # and a negative one

@@ -174,6 +174,11 @@ def prepared_first(X, *rest):
     return best(make_pipeline(SimpleImputer(), StandardScaler()).fit_transform(X), *rest, steps=())
 
 
+@wrong("search_pipeline", "grid-name-not-in-pipeline")
+def plain_name(X, y, Cs, splits, scoring):
+    GridSearchCV(make_pipeline(SimpleImputer(), LogisticRegression()), {"C": Cs}).fit(X, y)
+
+
 right("search_pipeline")(best)
 right("search_pipeline")(by_a_loop)
 for mistake, answer in [

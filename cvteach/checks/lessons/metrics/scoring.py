@@ -11,6 +11,7 @@ from numpy.random import Generator
 from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
+from cvteach.checks.engine.call import Call, Crashed, matches_reference
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
 from cvteach.checks.lessons.leakage.pipeline import STEP_BEFORE_SPLIT
 from cvteach.checks.lessons.search.winner import MINIMISED
@@ -33,6 +34,11 @@ NOT_SCALED = Mistake(
 STEPS_REVERSED = Mistake(
     "scaled-before-filling", "Scaled before filling", "The task fills first, and then scales."
 )
+GRID_NAME = Mistake(
+    "grid-name-not-in-pipeline",
+    "Used a name in the grid that the pipeline does not have",
+    "A pipeline must be told which of its parts has `C`. Look for it in `pipeline.get_params()`.",
+)
 TRAINING_SCORE = Mistake(
     "refitted-winner-scored",
     "Scored the refitted winner on its own rows",
@@ -49,6 +55,15 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
         splits = [(a, b) for a, b in core.stratified_kfold(y, 2, seed=rng)]
         Cs = [0.02, round(rng.uniform(0.3, 0.9), 2), 40.0]
         yield {"X": X.round(2), "y": y, "Cs": Cs, "splits": splits, "scoring": scoring}
+
+
+def _judge(call: Call) -> None:
+    try:
+        matches_reference(call)
+    except Crashed as crash:
+        if "Invalid parameter" in str(crash.error):
+            crash.mistake = GRID_NAME
+        raise
 
 
 @lru_cache(maxsize=256)  # A search is slow, and every wrong answer meets the same ones.
@@ -92,6 +107,7 @@ SEARCH_PIPELINE = Exercise(
     "regression, and its mean score over `splits`, as scikit-learn gives it for `scoring`.",
     cases=_cases,
     reference=reference.search_pipeline,
+    judge=_judge,
     read=reading.parts("a pair (best C, its score)", reading.number, reading.number),
     mistakes=[
         *(_slip(SCORING_IGNORED, scoring=name) for name in ("accuracy", "roc_auc", "neg_log_loss")),

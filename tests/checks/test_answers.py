@@ -37,7 +37,7 @@ def known_mistakes():
 )
 def test_verdict(sample, seeds, monkeypatch):
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # test_locating.py has the long search
-    for seed in seeds:
+    for seed in answers.affordable(sample.exercise, seeds):
         verdict = cv.assess(sample.exercise, sample.function, seed=seed)
         found = verdict.status == "passed", verdict.mistake
         assert found == (sample.right, sample.mistake), f"seed {seed}: {verdict.message}"

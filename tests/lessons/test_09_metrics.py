@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
+from sklearn.model_selection import GridSearchCV
 
 import cvteach as cv
+from cvteach.questions.lessons.metrics import scoring_bug
 from tests.lessons.running import run
 
 other_seeds = pytest.mark.parametrize(
@@ -116,3 +118,22 @@ def test_the_claims_about_the_explorer(sample, monkeypatch):
     assert rare.auc == pytest.approx(common.auc, abs=0.1)
     assert precision_at_half_recall(rare) < 0.5 < precision_at_half_recall(common)
     assert at(miss_cost=1).cheapest > common.cheapest > at(miss_cost=20).cheapest
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")  # when unscaled
+def test_each_scoring_bug_changes_the_result_and_its_key_mends_it(lesson):
+    X, y = lesson["X"][:200], lesson["y"][:200]
+    _, score = cv.search_pipeline(X, y, [0.01, 1, 100], 5, "neg_log_loss")
+
+    def is_right(lines):
+        names = lesson | {"X": X, "y": y, "GridSearchCV": GridSearchCV}
+        exec("\n".join(lines), names)
+        return names["result"] == pytest.approx(-score)
+
+    problems = {p.text: p for p in (scoring_bug.version(seed).problem for seed in range(20))}
+    for problem in problems.values():
+        lines = [line[3:] for line in problem.text.split("```")[1].strip().splitlines()]
+        assert not is_right(lines), problem.right
+        lines[int(problem.right.text.split()[1]) - 1] = problem.right.why.split("`")[-2]
+        assert is_right(lines), problem.right

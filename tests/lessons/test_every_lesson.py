@@ -9,6 +9,7 @@ import pytest
 import cvteach as cv
 from cvteach.checks.engine.catalogue import all_exercises, all_lessons
 from cvteach.checks.engine.notebooks import lessons, shipped
+from tests.checks.answers import affordable
 from tests.lessons.running import cells, prose, run, solutions
 
 each_lesson = pytest.mark.parametrize("lesson", all_lessons(), ids=lambda lesson: lesson.name)
@@ -88,7 +89,7 @@ def test_an_exercise_is_complete(lesson, name):
 @each_exercise
 @pytest.mark.parametrize("seeds", [3, pytest.param(200, marks=pytest.mark.slow)])
 def test_the_solution_passes_on_every_seed(lesson, name, seeds):
-    for seed in range(seeds):
+    for seed in affordable(name, range(seeds)):
         verdict = cv.assess(name, solutions(lesson)[name], seed=seed)
         assert verdict.status == "passed", f"seed {seed}: {verdict.message}"
 

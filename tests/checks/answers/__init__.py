@@ -1,6 +1,9 @@
 """Model-written answers, right and wrong, one module for each lesson."""
 
+import inspect
 from dataclasses import dataclass
+
+from cvteach.checks.engine.catalogue import find
 
 SAMPLES = []
 
@@ -11,6 +14,13 @@ class Sample:
     function: object
     right: bool
     mistake: str | None = None
+
+
+def affordable(exercise, seeds):
+    """A twentieth of the seeds if the answer fits scikit-learn's models, which is slow."""
+    reference = find(exercise).reference
+    is_slow = inspect.isfunction(reference) and "from sklearn" in inspect.getsource(reference)
+    return seeds[::20] if is_slow else seeds
 
 
 def right(exercise):

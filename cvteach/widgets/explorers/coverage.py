@@ -18,6 +18,7 @@ from cvteach.widgets.contest import OneColumn
 from cvteach.widgets.shell import Explorer, Function, LearnerFunction, Press, Scene, choice, slider
 
 FOLDS, MOST_REPEATS, MOST_ROWS, SAMPLES, SHOWN = 10, 5, 120, 200, 30
+TYPICAL_SAMPLES = 7  # their coverage is near that of many more
 ERROR, DIFFERENCE = "A's error", "A's error minus B's"
 LOOKS = {"plain": VALIDATION, "corrected": TEST}
 MISS = replace(VALIDATION, colour=INK, marker="X")
@@ -110,7 +111,7 @@ def coverage(
         "lead": slider("A's extra signal", 0.0, 0, 1, 0.01),
         "target": choice("Interval for", [ERROR, DIFFERENCE], ERROR),
         "method": choice("Intervals drawn", list(LOOKS), "plain"),
-        "sample": Press("New samples"),
+        "sample": Press("New samples", TYPICAL_SAMPLES),
     }
     return Explorer("How often does the interval hold the truth?", scene, controls)
 

@@ -115,4 +115,4 @@ def test_typed_work_goes_to_another_machine_where_its_lesson_is_open(tmp_path, p
         expect(link).to_have_attribute("href", re.compile("/files/"))
         notebook.command("docmanager:save-all")
         link.click()
-        expect(page.get_by_text(SENTENCE)).to_be_attached()
+        expect(page.get_by_text(SENTENCE).first).to_be_attached()

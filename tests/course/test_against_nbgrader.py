@@ -75,7 +75,12 @@ def pair(tmp_path_factory):
     stock = find_course(shutil.copytree(ours.root, root / "stock", ignore=ignored))
     nbgrader(stock, "generate_assignment", "hw")
     nbgrader(stock, "autograde", "hw")
-    grade(ours, "hw", ours.root / "submitted", Options(confine=not why_unconfinable()))
+    grade(
+        ours,
+        "hw",
+        ours.root / "submitted",
+        Options(confine=not why_unconfinable(), trust_tests=True),
+    )
     return ours, stock
 
 
@@ -118,5 +123,10 @@ def test_stock_commands_work_on_our_course(pair):
 def test_we_can_take_over_a_course_that_stock_nbgrader_graded(pair):
     _, stock = pair
     before = marks(stock)
-    grade(stock, "hw", stock.root / "submitted", Options(confine=not why_unconfinable()))
+    grade(
+        stock,
+        "hw",
+        stock.root / "submitted",
+        Options(confine=not why_unconfinable(), trust_tests=True),
+    )
     assert marks(stock) == before

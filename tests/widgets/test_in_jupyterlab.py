@@ -95,11 +95,11 @@ def test_play_steps_to_the_last_fold(notebook):
     from playwright.sync_api import expect
 
     cell = notebook.cell("fold_stepper()")
-    expect(cell).to_contain_text("Fold 1 of 5")
+    expect(cell).to_contain_text("Fold 1 of 5", use_inner_text=True)
     cell.locator(".widget-play button").first.click()
     expect(cell).to_contain_text("Fold 5 of 5")
     cell.get_by_role("button", name="Reset").click()
-    expect(cell).to_contain_text("Fold 1 of 5")
+    expect(cell).to_contain_text("Fold 1 of 5", use_inner_text=True)
 
 
 def test_reset_stops_play(notebook):
@@ -109,7 +109,7 @@ def test_reset_stops_play(notebook):
     cell.locator(".widget-play button").first.click()
     expect(cell).to_contain_text(re.compile(r"Fold ([3-9]|\d\d) of 47"))
     cell.get_by_role("button", name="Reset").click()
-    expect(cell).to_contain_text("Fold 1 of 47")
+    expect(cell).to_contain_text("Fold 1 of 47", use_inner_text=True)
     notebook.page.wait_for_timeout(1500)  # several steps, had it gone on
     assert "Fold 1 of 47" in cell.inner_text()
     expect(cell.locator(".widget-play .fa-play")).to_be_visible()

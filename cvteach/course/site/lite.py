@@ -60,9 +60,7 @@ def build_lite(
     source = scratch / "source"
     write_atomically(source / "jupyter-lite.json", json.dumps({"jupyter-config-data": page}))
     write_atomically(source / "jupyter_lite_config.json", json.dumps({"LiteBuildConfig": build}))
-    shutil.copy(
-        LAB_DEFAULTS / "labconfig/default_setting_overrides.json", source / "overrides.json"
-    )
+    write_atomically(source / "overrides.json", json.dumps(_lab_settings()))
     for name, content in files.items():
         write_atomically(source / "files" / name, content)
     command = [sys.executable, "-m", "jupyterlite_core", "build"]
@@ -73,6 +71,15 @@ def build_lite(
         write_atomically(output / "wheels" / name, content)
     if pyodide:
         shutil.copytree(pyodide, output / "pyodide")
+
+
+def _lab_settings() -> dict[str, Any]:
+    """Those of `cvteach start`. There is one kernel, so a notebook that names another gets it."""
+    file = LAB_DEFAULTS / "labconfig/default_setting_overrides.json"
+    settings: dict[str, Any] = json.loads(file.read_bytes())
+    notebooks = settings.setdefault("@jupyterlab/notebook-extension:tracker", {})
+    notebooks["autoStartDefaultKernel"] = True
+    return settings
 
 
 def _repacked(name: str) -> tuple[str, bytes]:

@@ -1,11 +1,13 @@
-"""In the browser's kernel: say when packages are loading, and stop a cell that never ends."""
+"""In the browser's kernel: say when packages load, stop endless cells, and mend 32-bit numpy."""
 
 from contextlib import ExitStack, suppress
+from functools import wraps
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, clear_output, display
 
@@ -18,12 +20,20 @@ _watch = ExitStack()
 
 
 def prepare() -> None:
-    """Add both to the kernel, and load the explorers while the learner reads the first lines."""
+    """Add these to the kernel, and load the explorers while the learner reads the first lines."""
     shell: Any = get_ipython()
     shell.kernel.lite_transform_manager.cleanup_transforms.append(_load_packages)
     shell.events.register("pre_run_cell", _watch_cell)
     shell.events.register("post_run_cell", lambda _: _watch.close())
+    vars(np)["repeat"] = _repeat
     import_module("cvteach.widgets")
+
+
+@wraps(np.repeat)
+def _repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
+    # With 32-bit indices numpy refuses 64-bit counts, which are what `rng.integers` draws. Right
+    # code, whether a learner's or a check's, must not fail only here. A list it does take.
+    return np.asanyarray(a).repeat(np.asarray(repeats).tolist(), axis)
 
 
 def _watch_cell(_: object) -> None:

@@ -84,9 +84,16 @@ def listings():
     train, validation = splits[0]
     line, vote = (lambda: cv.Polynomial(1)), (lambda: cv.NeighbourVote(3))
     samples = [(X[rows], y[rows]) for rows, _ in splits]
-    shuffles = iter(range(9))
     groups = np.arange(40) % 20
     twins = {"X": X[groups] + X / 99, "y": y[groups] + y / 99, "groups": groups}
+    shuffles, said = iter(range(9)), []
+
+    def estimate(model, X, y):
+        return cv.loocv(model, X, y).error
+
+    def commit(model, error):
+        said.extend([error, *model.predict(X)])
+
     return {
         "bootstrap_bug": (
             dict(y=y, predicted=X[:, 0], loss=cv.mse, rng=np.random.default_rng(1)),
@@ -141,6 +148,16 @@ def listings():
                         X, labels, 2, 0, -1, reference.best_split, reference.should_stop
                     )
                 ),
+            ),
+        ),
+        "capstone_bug": (
+            dict(X=X, y=labels, development=train, test=validation, commit=commit, said=said)
+            | dict(candidates=[vote(), cv.Majority()], cv_error_of=estimate),
+            "[*said, result]",
+            lambda: (
+                estimate(vote(), X[train], labels[train]),
+                *vote().fit(X[train], labels[train]).predict(X),
+                cv.cross_validate(vote(), X, labels, splits[:1]).error,
             ),
         ),
         "pipeline_bug": (

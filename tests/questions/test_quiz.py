@@ -128,11 +128,11 @@ def test_the_key_marks_each_paper_and_the_papers_hold_no_answers(lessons, versio
     pools = written("html", "quiz.html", lessons, versions)
     page, key = (soup(Path(name).read_text("utf-8")) for name in ("quiz.html", "quiz-key.html"))
     assert page.title.text in key.h1.text
-    papers = zip(page("section"), key("tr")[1:], zip(*pools, strict=True), strict=True)
+    papers = zip(page("section"), key.select(".key"), zip(*pools, strict=True), strict=True)
     for paper, letters, drawn in papers:
         marked = [
             (item.p.text, item.ol("li")["ABCDE".index(letter.text)].text)
-            for item, letter in zip(paper.ol("li", recursive=False), letters("td"), strict=True)
+            for item, letter in zip(paper.ol("li", recursive=False), letters("b"), strict=True)
         ]
         right = [
             (soup(markup.words(v.problem)).p.text, words(markup.inline(v.problem.right.text)))

@@ -13,8 +13,8 @@ section + section { break-before: page }
 section > ol > li { break-inside: avoid; margin-bottom: 1.2em }
 ol ol { margin: 4px 0; padding-left: 1.6em }
 pre { font-size: 9.5pt; white-space: pre-wrap }
-.key { border-collapse: collapse }
-.key th, .key td { border: 1px solid #999; padding: 2px 6px; text-align: center }
+.key { display: grid; grid-template-columns: repeat(10, 1fr); gap: 2px; break-inside: avoid }
+.key span { border: 1px solid #999; padding: 2px; text-align: center }
 @page { margin: 18mm }
 """
 
@@ -35,17 +35,15 @@ def pages(quiz: Quiz) -> str:
 
 def key(quiz: Quiz) -> str:
     """A line of letters for each version, to mark by, and then the reasons."""
-    heads = "".join(f"<th>{i}</th>" for i in range(1, len(quiz.pools) + 1))
-    rows, reasons = [f"<tr><th>Question</th>{heads}</tr>"], []
+    lines, reasons = [], []
     for number, paper in enumerate(_papers(quiz), start=1):
-        letters = "".join(f"<td>{version.key}</td>" for version in paper)
-        rows.append(f"<tr><th>Version&nbsp;{number}</th>{letters}</tr>")
+        letters = "".join(f"<span>{i} <b>{v.key}</b></span>" for i, v in enumerate(paper, start=1))
+        lines.append(f'<h2>Version {number}</h2><p class="key">{letters}</p>')
         items = "".join(f"<li>{_reason(version)}</li>" for version in paper)
-        reasons.append(f"<h2>Version {number}</h2><ol>{items}</ol>")
+        reasons.append(f"<h2>Reasons for version {number}</h2><ol>{items}</ol>")
     title = f"Key to {quiz.title}"
     made = f"<p>Keep this private. It was made with <code>--seed {quiz.seed}</code>.</p>"
-    table = f'<table class="key">{"".join(rows)}</table>'
-    return _page(title, f"<h1>{title}</h1>{made}{table}{''.join(reasons)}")
+    return _page(title, "".join([f"<h1>{title}</h1>", made, *lines, *reasons]))
 
 
 def _papers(quiz: Quiz) -> list[list[Version]]:

@@ -156,6 +156,7 @@ def test_what_is_handed_over_leads_to_nothing_private(runner):
 
 def test_a_demonstration_neither_fails_nor_needs_a_reference(runner):
     shown = "cv.widgets.tree(data='xor'), cv.hint('diagnose'), cv.progress(), cv.check('f', 1)"
+    shown += ", cv.ask('fold_sizes'), cv.review()"
     used = "len(cv.working('kfold_split', answer)(6, 3, np.random.default_rng(0)))"
     cells = run(runner, RIGHT, shown, "cv.solution('diagnose')", used)
     assert (any(map(errors, cells)), value(cells[-1])) == (False, "3")

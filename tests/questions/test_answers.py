@@ -35,6 +35,7 @@ def test_a_solver_that_reads_only_the_page_accepts_the_key_and_no_other(asked, s
         assert right == [version.key], (seed, version.problem)
 
 
+@pytest.mark.slow
 @each(QUESTIONS)
 def test_versions_differ_and_neither_place_nor_length_gives_the_answer_away(asked):
     versions = [asked.version(seed) for seed in range(30)]

@@ -15,7 +15,7 @@ from cvteach.questions.markup import described
 
 
 def numbers(text):
-    return [float(x) for x in re.findall(r"\d+(?:\.\d+)?", text)]
+    return [float(x.replace("−", "-")) for x in re.findall(r"−?\d+(?:\.\d+)?", text)]
 
 
 def equal(*values):

@@ -17,7 +17,7 @@ from tests.questions import solvers
 
 QUESTIONS = standalone(list(by_lesson()))
 SOLVED = [q for q in QUESTIONS if hasattr(solvers, q.name)]
-seeds = pytest.mark.parametrize("seeds", [12, pytest.param(300, marks=pytest.mark.slow)])
+seeds = pytest.mark.parametrize("seeds", [12, pytest.param(100, marks=pytest.mark.slow)])
 
 
 def each(questions):

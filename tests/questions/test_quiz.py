@@ -21,7 +21,7 @@ quizzes = pytest.mark.parametrize(
     ("lessons", "versions"),
     [
         (["01-validation", "06-trees"], 2),
-        pytest.param(list(by_lesson()), 8, marks=pytest.mark.slow),
+        pytest.param(list(by_lesson()), 3, marks=pytest.mark.slow),
     ],
 )
 

@@ -59,7 +59,7 @@ def tidy(source: str) -> str:
     >>> tidy("a = 1  \\r\\n\\r\\nb = 2\\n")
     'a = 1\\nb = 2'
     """
-    return "\n".join(line.rstrip() for line in source.splitlines() if line.strip())
+    return "\n".join(filter(None, map(str.rstrip, source.splitlines())))
 
 
 def _parse(content: bytes) -> Any:

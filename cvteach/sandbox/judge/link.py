@@ -116,7 +116,7 @@ class _Pickler(pickle.Pickler):
         self._link = link
 
     def reducer_override(self, thing: Any) -> Any:
-        if thing is np.ndarray:
+        if thing is np.ndarray or thing is Link.resolve:
             return NotImplemented
         if type(thing) is np.ndarray and thing.size and thing.dtype.kind in "biufU":
             return np.ndarray, (
@@ -124,7 +124,7 @@ class _Pickler(pickle.Pickler):
                 thing.dtype.str,
                 bytearray(thing.tobytes()),
             )  # Quicker.
-        if self._link.is_stand_in(thing) or _stays(thing):
+        if self._link.has_number(thing) or _stays(thing):
             # A kernel reads this name as the method of its own end.
             return Link.resolve, (self._link.refer(thing),)
         return NotImplemented

@@ -72,13 +72,13 @@ class Link(ABC):
         except BaseException as error:
             return self.write(("error", error.with_traceback(None)))
 
-    def is_stand_in(self, thing: object) -> bool:
-        """Whether the real object is at the other end."""
-        return id(thing) in self._stands_for
+    def has_number(self, thing: object) -> bool:
+        """Whether it stands in for an object at the other end, or has a stand-in there."""
+        return id(thing) in self._stands_for or id(thing) in self._numbers
 
     def refer(self, thing: object) -> list[Any]:
         """What is sent in place of an object that stays: its number, and what it is like."""
-        if self.is_stand_in(thing):
+        if id(thing) in self._stands_for:
             return [self._stands_for[id(thing)]]
         if id(thing) not in self._numbers:
             self._own.append(thing)

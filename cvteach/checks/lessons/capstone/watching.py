@@ -71,9 +71,10 @@ Learner = Callable[[str, Indices], Callable[[Indices], Array]]
 
 def fingerprints(X: Any) -> Floats:
     """A number for each loan, which changes if its cells are filled or scaled."""
-    numbers = np.asarray(X)[:, _NUMERIC].astype(float)
-    # A running sum adds in the same order whatever the array's size and layout.
-    return np.cumsum(np.where(np.isnan(numbers), -1, numbers) * _WEIGHTS, axis=1)[:, -1]
+    numbers = np.asarray(X).T[_NUMERIC].astype(float)
+    numbers[np.isnan(numbers)] = -1
+    # Python's sum adds in the same order whatever the array's size and layout.
+    return np.asarray(sum(numbers * _WEIGHTS[:, None]))
 
 
 @dataclass(frozen=True)
@@ -146,8 +147,8 @@ class Watch:
             raise self.stop(f"{name!r} got no rows.", NO_ROWS)
         if shape[1:] == (_COLUMNS,):
             prints = fingerprints(X)
-            places = np.searchsorted(self._prints, prints).clip(max=len(self._prints) - 1)
-            if np.array_equal(self._prints[places], prints):
+            places = self._prints[:-1].searchsorted(prints)
+            if (self._prints[places] == prints).all():
                 return np.asarray(self._order[places])
         raise self.stop(f"{name!r} got rows that are not in `X`.", ROWS_ALTERED)
 

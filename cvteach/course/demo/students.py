@@ -14,13 +14,16 @@ Files = dict[str, str]
 LESSON = "04-kfold"
 STUDENTS = 30
 _FILE = f"{LESSON}.ipynb"
+# In the first exercise, where no hidden test has run, its error needs no second run to be quoted.
 _ENDLESS = """\
-def one_standard_error_choice(errors, standard_errors):
-    limit = min(errors) + standard_errors[np.argmin(errors)]
+def kfold_split(n, k, rng):
+    folds = np.array_split(rng.permutation(n), k)
+    splits = [None] * k
     i = 0
-    while errors[i] > limit:
+    while i < k:
+        splits[i] = (np.concatenate(folds[:i] + folds[i + 1 :]), folds[i])
         i + 1
-    return i"""
+    return splits"""
 
 
 def simulated_class(handout: bytes, rng: random.Random) -> Iterator[Files]:
@@ -92,7 +95,7 @@ def _two_versions(notebook: Notebook) -> Files:
 
 
 def _endless_loop(notebook: Notebook) -> Files:
-    _cell(notebook, "one_standard_error_choice")["source"] = _ENDLESS
+    _cell(notebook, "kfold_split")["source"] = _ENDLESS
     return _as_it_is(notebook)
 
 

@@ -13,7 +13,7 @@ by question.
 Memory is the peak of the `cvteach grade` process, the only one that sees every submission.
 
 Run: python -m benchmarks.grading [--students N] [--stock N] [--only NAME ...]
-With `--stock 4 --only lessons` it takes under ten minutes on two cores.
+`--only lessons` is every lesson without the large classes, and `--stock 4` is quicker.
 """
 
 import argparse

@@ -14,7 +14,7 @@ from cvteach.course.site.lite import build_lite
 from tests.course.builder import ADD, Copy, homework, make_course, write_lesson
 from tests.course.grading import run, scores
 from tests.site.local_pyodide import local_pyodide
-from tests.site.visiting import SiteNotebook, served, visit
+from tests.site.visiting import SiteNotebook, hosts, served, visit
 
 SECRETS = (b"918273", b"secret-input", b"MODEL-ANSWER", b"math.fsum(values)")
 
@@ -100,6 +100,6 @@ def test_a_downloaded_notebook_is_graded_right(published, browser, tmp_path):
             link.click()
         with zipfile.ZipFile(download.value.path()) as pack:
             assert b"folds = 10" in pack.read("hw/hw.ipynb")
-    assert [url for url in asked if url.startswith("http") and address not in url] == []
+    assert hosts(asked) == {"127.0.0.1"}
     run(course, tmp_path)
     assert float(scores(course)["ann"]) == 1 + 4

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 import cvteach as cv
 from cvteach.checks.engine.notebooks import lessons
 from tests.site.local_pyodide import local_pyodide
-from tests.site.visiting import SiteNotebook, served, visit
+from tests.site.visiting import SiteNotebook, hosts, served, visit
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -38,17 +38,16 @@ def visitor(browser, site):
     with served(site) as address, visit(browser, address) as (page, asked):
         page.get_by_text("Start the first lesson").click()
         yield SiteNotebook(page), asked
-        assert [url for url in asked if re.match("https?:", url) and address not in url] == []
+        assert hosts(asked) == {"127.0.0.1"}
 
 
 @pytest.fixture(scope="module")
 def in_kernel(visitor):
     """Call a function of in_kernel.py there, and get what went wrong."""
     notebook, _ = visitor
-    files = [*ROOT.glob("tests/checks/answers/*.py"), ROOT / "tests/widgets/driving.py"]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for file in [*files, ROOT / "tests/site/in_kernel.py"]:
+        for file in ROOT.glob("tests/**/*.py"):
             archive.write(file, file.relative_to(ROOT))
     notebook.evaluate(
         "import base64, io, sys, zipfile, pandas, sklearn, cvteach.course.site.kernel as kernel\n"

@@ -4,6 +4,7 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -46,6 +47,10 @@ def visit(browser, address):
         page = context.new_page()
         page.goto(address)
         yield page, asked
+
+
+def hosts(addresses):
+    return {urlsplit(address).hostname for address in addresses} - {None}
 
 
 class SiteNotebook(Notebook):

@@ -1,5 +1,6 @@
 """In the browser's kernel: say when packages load, stop endless cells, and mend 32-bit numpy."""
 
+import warnings
 from contextlib import ExitStack, suppress
 from functools import wraps
 from importlib import import_module
@@ -26,6 +27,7 @@ def prepare() -> None:
     shell.events.register("pre_run_cell", _watch_cell)
     shell.events.register("post_run_cell", lambda _: _watch.close())
     vars(np)["repeat"] = _repeat
+    warnings.filterwarnings("ignore", "JsProxy", module="threadpoolctl")  # from scikit-learn's fits
     import_module("cvteach.widgets")
 
 

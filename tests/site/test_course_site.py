@@ -94,6 +94,7 @@ def test_a_downloaded_notebook_is_graded_right(published, browser, tmp_path):
 
         page.goto(address)
         page.get_by_text("Save a copy of your work").click()
+        page.get_by_role("heading", name="Take your work with you").wait_for()
         link = SiteNotebook(page).run("cv.save_work()").get_by_role("link")
         expect(link).to_have_attribute("href", re.compile("^(blob|http)"))
         with page.expect_download() as download:

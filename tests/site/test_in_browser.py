@@ -94,7 +94,10 @@ def test_a_learner_works_a_lesson_reloads_and_finds_the_work(visitor):
 
 def test_a_large_package_says_that_it_is_loading(visitor):
     notebook, _ = visitor
-    output = notebook.run("def mean_squared_error", "import sklearn.tree\nprint('ready')")
+    cell = notebook.cell("def mean_squared_error")
+    cell.locator(".cm-content").fill("import sklearn.tree\nprint('ready')")
+    notebook.page.keyboard.press("ControlOrMeta+Enter")
+    output = cell.locator(".jp-OutputArea")
     expect(output).to_contain_text("Loading scikit-learn")
     expect(output).to_have_text("ready")
 

@@ -12,17 +12,23 @@ import inspect
 import pkgutil
 import sys
 from dataclasses import replace
+from types import FunctionType
 
 import numpy as np
 
+from cvteach.checks.engine import slips
 from cvteach.checks.engine.catalogue import all_exercises
 from cvteach.checks.engine.edits import edits
-from cvteach.checks.engine.locating import SECONDS_A_CALL, passes
+from cvteach.checks.engine.locating import SECONDS_A_CALL, WithoutProbes, passes
 from cvteach.checks.engine.subject import Subject
+from cvteach.checks.engine.variants import Version
 from cvteach.checks.engine.watchdog import watching
 from cvteach.checks.engine.wording import show
+from cvteach.course.author.solved import answer_cell
 from tests.checks import answers
 
+# These two add an operation at every place: most of the work, and nothing like a slip.
+SLIPS = [slip for slip in slips.IN_ORDER if slip not in (slips.NOT_COPIED, slips.STEP_MISSING)]
 STRAINS = {
     "huge": lambda values: values * 1e9,
     "tiny": lambda values: values * 1e-2,
@@ -39,6 +45,7 @@ def right_answers(exercise):
         importlib.import_module(module.name)
     samples = [s.function for s in answers.SAMPLES if s.right and s.exercise == exercise.name]
     plain = [f for f in samples if inspect.isfunction(f) and f.__name__ != "<lambda>"]
+    plain = [f for f in plain if not (f.__closure__ or f.__defaults__ or f.__kwdefaults__)]
     return [exercise.reference, *plain]
 
 
@@ -51,16 +58,34 @@ def other_inputs(exercise):
             yield {**inputs, **{name: strain(value) for name, value in floats.items()}}
 
 
-def wrong_passes(exercise, answer):
-    """Each edit of `answer` that passes the check, with an input on which it is wrong."""
+def trials(exercise):
+    """Right answers with their sources: the lesson's, and enough variants to use every option."""
+    for answer in right_answers(exercise):
+        # Under its own module's name, a copy of the reference would be refused as borrowed.
+        copy = FunctionType(answer.__code__, answer.__globals__ | {"__name__": "edited"})
+        yield exercise, Subject(copy), inspect.getsource(answer)
+    used = set()
+    variants = exercise.family.variants if isinstance(exercise, Version) else []
+    while new := [each for each in variants if each.options.items() - used]:
+        variant = max(new, key=lambda each: len(each.options.items() - used))
+        used |= variant.options.items()
+        general = exercise.family.answer
+        source = answer_cell(variant).replace(variant.name, general.__name__, 1)
+        yield variant, Subject(general), source
+
+
+def wrong_passes(exercise, subject, source):
+    """Each edit of the answer that passes the check, with an input on which it is wrong."""
     exercise = replace(exercise, seconds=SECONDS_A_CALL)
-    source, subject = inspect.getsource(answer), Subject(answer)
     cases = list(exercise.cases(np.random.default_rng(0)))
-    fair = [inputs for inputs in other_inputs(exercise) if passes(exercise, subject, [inputs])]
     with watching():
-        for edit in edits(source):
+        subject = subject.rewritten(source)
+        if not passes(exercise, subject, cases):
+            raise ValueError(f"The unedited answer does not pass:\n{source}")
+        fair = [inputs for inputs in other_inputs(exercise) if passes(exercise, subject, [inputs])]
+        for edit in edits(source, SLIPS):
             edited = subject.rewritten(edit.source)
-            if passes(exercise, edited, cases):
+            if passes(exercise, edited, cases, WithoutProbes) and passes(exercise, edited, cases):
                 wrong = (inputs for inputs in fair if not passes(exercise, edited, [inputs]))
                 if found := next(wrong, None):
                     yield edit, found
@@ -68,7 +93,7 @@ def wrong_passes(exercise, answer):
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or all_exercises():
-        exercise = all_exercises()[name]
-        for answer in right_answers(exercise):
-            for edit, inputs in wrong_passes(exercise, answer):
-                print(f"{name}, {edit.slip.id}, fails on {show(inputs)}\n{edit.source}")
+        for exercise, subject, source in trials(all_exercises()[name]):
+            label = f"{name} {getattr(exercise, 'options', '')}"
+            for edit, inputs in wrong_passes(exercise, subject, source):
+                print(f"{label}, {edit.slip.id}, fails on {show(inputs)}\n{edit.source}")

@@ -199,3 +199,17 @@ def against_every_size(sizes, simple_errors, flexible_errors):
 @wrong("leverages", "operation-missing")
 def lengths_not_squared(design):
     return np.linalg.norm(np.linalg.qr(design).Q, axis=1)
+
+
+@wrong("choose_and_test", "added-for-joined")
+def rows_joined_with_a_plus(make_model, degrees, X, y, train, validation, test):
+    def error(degree, seen, rows):
+        return np.mean((make_model(degree).fit(X[seen], y[seen]).predict(X[rows]) - y[rows]) ** 2)
+
+    best = min(degrees, key=lambda degree: error(degree, train, validation))
+    return best, error(best, train + validation, test)
+
+
+@wrong("repeated_predictions", "star-missing")
+def a_pair_passed_whole(make_model, draw_sample, points, repeats):
+    return [make_model().fit(draw_sample()).predict(points) for _ in range(repeats)]

@@ -6,8 +6,9 @@ import pytest
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import all_exercises
+from cvteach.checks.engine.edits import edits
 from cvteach.checks.engine.locating import SYMPTOMS, VAGUE
-from scripts.mutate import wrong_passes
+from scripts.mutate import trials, wrong_passes
 from tests.checks.located import LOCATED
 from tests.checks.test_answers import known_mistakes
 
@@ -33,6 +34,14 @@ def test_a_symptom_keeps_its_name_and_gains_its_cause_and_line():
     assert f"line {line}: return order[size + 1 :], order[:size]" in verdict.message
 
 
+def test_no_edit_puts_a_list_inside_itself():
+    sources = [
+        edit.source for edit in edits("def f(all, one, i):\n all.append(one)\n all[i] = one")
+    ]
+    assert any("all.append(i)" in source for source in sources)
+    assert not any("all.append(all)" in each or "all[i] = all\n" in each for each in sources)
+
+
 def test_the_names_that_call_for_a_search_exist():
     assert {*VAGUE, *SYMPTOMS} <= {mistake.id for mistake in known_mistakes()}
 
@@ -40,5 +49,5 @@ def test_the_names_that_call_for_a_search_exist():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["choose_degree", "break_even_size", "leverages", "grow_tree"])
 def test_no_small_edit_of_the_reference_passes_and_is_wrong(name):
-    exercise = all_exercises()[name]
-    assert [edit.source for edit, _ in wrong_passes(exercise, exercise.reference)] == []
+    trial = next(trials(all_exercises()[name]))
+    assert [edit.source for edit, _ in wrong_passes(*trial)] == []

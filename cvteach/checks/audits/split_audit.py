@@ -167,9 +167,14 @@ def _evenly_spaced(part: Any) -> bool:
     return len(set(np.diff(np.sort(part)).tolist())) <= 1
 
 
+def in_blocks(n: int, splits: Sequence[Split]) -> bool:
+    """Whether each fold is one run of neighbours, which may wrap round the end."""
+    return all(len(np.setdiff1d((held + 1) % n, held)) == 1 for _, held in splits)
+
+
 def require_scattered(n: int, splits: Sequence[Split]) -> None:
     """The held-out rows are no mere blocks, cut from a random start. This needs a large `n`."""
-    if all(len(np.setdiff1d((held + 1) % n, held)) == 1 for _, held in splits):
+    if in_blocks(n, splits):
         problem = "the rows held out together are one block of neighbours."
         raise Wrong(problem, NO_SHUFFLE, drawing(n, splits))
 

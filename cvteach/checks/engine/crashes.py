@@ -181,6 +181,11 @@ PARTS_OVERLAP = Mistake(
     "Made a split whose two parts share rows",
     "A model must not be scored on rows that it has seen. Where does each part begin and end?",
 )
+OTHER_TABLE = Mistake(
+    "splits-of-another-table",
+    "Applied splits to other rows than they were made for",
+    "Splits count from 0 within the rows that you made them for. Pass just those rows with them.",
+)
 _BY_TYPE: dict[type, Mistake] = {ZeroDivisionError: DIVISION_BY_ZERO, KeyError: NO_SUCH_KEY}
 
 _SIGNS = (
@@ -234,6 +239,7 @@ _SIGNS = (
     (r"(not|and|:) '(Recorded|_Traced\w*)'", FIT_RESULT),
     (r"Cannot cast array data from dtype\('<U|must have no negative elements", PARTICULAR_LABELS),
     (r"rows in both parts", PARTS_OVERLAP),
+    (r"^The splits are of \d+ rows", OTHER_TABLE),
     (r"^Singular matrix", SINGULAR),
     (r"must be square|too many indices|same number of dimensions|cannot reshape", SHAPES_DIFFER),
     (r"'NoneType'", NONE_USED),

@@ -64,6 +64,11 @@ _REPLACED = [
         for old, new in permutations(group, 2)
     ),
 ]
+# Edits never to make. numpy unpacks a list that holds itself until memory runs out, and cannot be
+# stopped. A power of 1 only hides that the power does not belong.
+_BARRED = re.compile(
+    r"\b(\w+)(\.(append|extend|insert)\(|\[.*\] = | \+= ).*\b\1\b(?![\[.])|\*\* \(1\)"
+)
 _LOOPS = (ast.For, ast.While)
 _HAVE_AN_AXIS = re.compile(r"(nan|arg)?(delete|append|concatenate|mean|sum|var|std|min|max)$")
 _STEPS = ["({}) ** 2", "({})[0]", "[{}]", "len({})", "range({})", "np.array({})", "np.mean({})"]
@@ -87,12 +92,12 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
     small = [pair for pair in (*_of_text(code), *_axes(code), *many) if pair[0] in order]
     large = (*_moves_outwards(code), *_moves_within_blocks(code), *_renamings(code))
     found = [*(pair for pair in large if pair[0] in order), *_alone_and_together(code, small)]
-    seen = {code.text}
+    seen, barred = {code.text}, len(_BARRED.findall(code.text))
     for slip, changes in sorted(found, key=lambda pair: order[pair[0]]):
         text = code.text
         for start, end, new in sorted(changes, reverse=True):
             text = text[:start] + new + text[end:]
-        if text not in seen:
+        if text not in seen and len(_BARRED.findall(text)) <= barred:
             seen.add(text)
             edited = changes[:1] if slip in (*slips.OF_PLACE, slips.NAME_REUSED) else changes
             yield Edit(slip, text, tuple(sorted({code.line_at(start) for start, _, _ in edited})))
@@ -242,6 +247,8 @@ def _rewritings(node: Any) -> Iterator[tuple[Mistake, str]]:
         case ast.BinOp(left, op, right):
             yield slips.SWAPPED, f"({ast.unparse(ast.BinOp(right, op, left))})"
             yield from ((slips.EXTRA_STEP, f"({ast.unparse(side)})") for side in (left, right))
+            if isinstance(op, ast.Add):
+                yield slips.ADDED_FOR_JOINED, f"np.r_[{ast.unparse(left)}, {ast.unparse(right)}]"
             yield from ((slips.BRACKETS, f"({ast.unparse(new)})") for new in _regrouped(node))
         case ast.Dict(keys, values):
             yield slips.SWAPPED, ast.unparse(ast.Dict(keys[::-1], values[::-1]))
@@ -252,6 +259,8 @@ def _rewritings(node: Any) -> Iterator[tuple[Mistake, str]]:
         case ast.Subscript(value) | ast.Attribute(value, "T"):
             yield slips.EXTRA_STEP, f"({ast.unparse(value)})"
         case ast.Call(func, args):
+            if len(args) == 1:
+                yield slips.STAR_MISSING, f"{ast.unparse(func)}(*({ast.unparse(args[0])}))"
             for inner in (*args[:1], *[getattr(func, "value", None)]):
                 if inner:
                     yield slips.EXTRA_STEP, f"({ast.unparse(inner)})"

@@ -40,7 +40,7 @@ SYMPTOMS = (
     *("wrong-values-held", "wrong-first-grid", "wrong-next-grid", "left-the-range", "wrong-limit"),
     *("not-log-uniform", "draws-out-of-bounds", "empty-child", "grew-past-a-rule"),
     *("stopped-too-soon", "not-this-nodes-split", "wrong-reduction", "reduction-always-zero"),
-    *("not-the-test-error", "estimate-not-the-error-rate"),
+    *("not-the-test-error", "estimate-not-the-error-rate", "parameter-missing"),
 )
 # These explain any name whose advice does not speak of them already.
 _TELLING = {
@@ -69,7 +69,7 @@ def locate(
     deadline = time.process_time() + SECONDS
     for edit in edits(source, wanted) if 0 < len(source) <= LONGEST_SOURCE else ():
         edited = answer.rewritten(edit.source)
-        if passes(exercise, edited, cases, _WithoutProbes) and passes(exercise, edited, cases):
+        if passes(exercise, edited, cases, WithoutProbes) and passes(exercise, edited, cases):
             return _told(edit, named, source.split("\n"), first_line)
         if time.process_time() > deadline:
             break
@@ -89,7 +89,7 @@ def passes(
     return True
 
 
-class _WithoutProbes(Call):
+class WithoutProbes(Call):
     """Looks for no causes, and so is quick to turn an edit down."""
 
     def probe(self, **replacements: Any) -> None:

@@ -7,6 +7,16 @@ RETURN_IN_LOOP = Mistake(
     "Returned from inside the loop",
     "`return` ends the function at once, so the later passes never run. Check its indentation.",
 )
+ADDED_FOR_JOINED = Mistake(
+    "added-for-joined",
+    "Added arrays in place of joining them",
+    "`+` joins lists, but adds arrays entry by entry. `np.concatenate` joins them.",
+)
+STAR_MISSING = Mistake(
+    "star-missing",
+    "Passed several values as one argument",
+    "The function wants them one by one. A `*` before a collection spreads it out.",
+)
 AXIS_MISSING = Mistake(
     "axis-missing",
     "Left out the axis",
@@ -142,6 +152,7 @@ OF_PLACE = (RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LI
 MANY = (VARIABLE, NOT_INDEXED, OFF_BY_ONE, STEP_MISSING, EXTRA_STEP)
 IN_ORDER = (
     *(RETURN_IN_LOOP, AXIS_MISSING, MATRIX_PRODUCT, BOUNDARY, COMPARISON, LOOP_EXIT, AXIS),
+    *(ADDED_FOR_JOINED, STAR_MISSING),
     *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, FUNCTION, RUNNING_TOTAL, START, BRACKETS),
     *(SWAPPED, OPERATOR, LOGIC, NOT_COPIED, NAME_REUSED, OFF_BY_ONE, EXTRA_LINE, EXTRA_STEP),
     *(LINE_ORDER, POSITION, VARIABLE, NOT_INDEXED, STEP_MISSING),

@@ -247,3 +247,9 @@ def shuffling_only_the_first_rows(train, size, largest, rng):
 @curves_drawn_by
 def never_the_last_row(train, size, largest, rng):
     return train[rng.permutation(max(size, len(train) - 1))[:size]]
+
+
+@wrong("bias_and_variance", "variance-of-the-average-fit")
+def spread_over_the_points(predictions, truth):
+    average = predictions.mean(axis=0)
+    return np.mean((average - truth) ** 2), np.var(average)

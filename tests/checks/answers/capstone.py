@@ -22,6 +22,9 @@ wrong("majority_error", "fit-on-test-rows")(lambda a, b: counted_in_python(b, b)
 wrong("majority_error", "scored-training-rows")(lambda a, b: counted_in_python(a, a))
 wrong("majority_error", "not-the-majority")(lambda a, b: np.mean(b != max(Counter(a))))
 wrong("majority_error", "not-the-majority")(lambda a, b: np.mean(b != max(Counter(a).values())))
+wrong("majority_error", "position-for-value")(
+    lambda a, b: np.mean(b != np.unique(a, return_counts=True)[1].argmax())
+)
 
 # choose_and_commit
 
@@ -227,3 +230,9 @@ def with_the_test_rows_set_aside_unread(candidates, X, y, development, test, com
     model = min(errors, key=errors.get)
     commit(model.fit(X[development], y[development]), errors[model])
     return 1 - model.score(X_test, y_test)
+
+
+@wrong("choose_and_commit", "splits-of-another-table")
+def development_folds_on_the_whole_table(candidates, X, y, development, test, commit):
+    for model in candidates.values():
+        cv.cross_validate(model, X, y, cv.kfold(len(development)), loss=cv.misclassification)

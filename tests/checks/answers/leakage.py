@@ -361,3 +361,11 @@ wrong("pipeline_error", "prepared-outside-the-step")(
 wrong("group_split", "where-gives-a-tuple")(
     lambda groups, k, rng: [(np.where(groups != g), np.where(groups == g)) for g in groups[:k]]
 )
+
+
+@right("group_split")
+def one_group_in_each_fold_but_the_last(groups, k, rng):
+    names = list(dict.fromkeys(groups))
+    rng.shuffle(names)
+    folds = np.array([min(names.index(group), k - 1) for group in groups])
+    return [(np.flatnonzero(folds != i), np.flatnonzero(folds == i)) for i in range(k)]

@@ -254,3 +254,12 @@ def starts_from_a_thousand(degrees, train_errors, validation_errors):
         if error < lowest:
             best, lowest = degree, error
     return best
+
+
+@wrong("choose_and_test", "shortlist-kept")
+def the_simplest_finalist(make_model, degrees, X, y, train, validation, test):
+    def error(degree, rows):
+        return cv.mse(y[rows], make_model(degree).fit(X[train], y[train]).predict(X[rows]))
+
+    degree = min(sorted(degrees, key=lambda degree: error(degree, validation))[:3])
+    return degree, error(degree, test)

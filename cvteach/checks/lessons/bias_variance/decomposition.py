@@ -30,6 +30,11 @@ WRONG_AXIS = Mistake(
     "Worked along the wrong axis",
     "Each row is one fit. To compare the fits at one point, go down a column.",
 )
+SPREAD_OF_AVERAGE = Mistake(
+    "variance-of-the-average-fit",
+    "Measured how the average fit varies from point to point",
+    "That is the shape of the curve. Variance is how the single fits differ at one point.",
+)
 NO_AXIS = Mistake(
     "no-axis",
     "Pooled all the points",
@@ -97,11 +102,11 @@ _WRONG_BIASES: list[tuple[Mistake, Loss]] = [
 _WRONG_VARIANCES: list[tuple[Mistake, Loss]] = [
     (AROUND_TRUTH, lambda p, t: np.mean((p - t) ** 2)),
     (WRONG_AXIS, lambda p, t: p.var(axis=1).mean()),
-    (WRONG_AXIS, lambda p, t: p.mean(axis=0).var()),
+    (SPREAD_OF_AVERAGE, lambda p, t: p.mean(axis=0).var()),
     (WRONG_AXIS, lambda p, t: p.mean(axis=1).var()),
     (WRONG_AXIS, lambda p, t: np.mean((p - p.mean(axis=1)) ** 2)),
     (WRONG_AXIS, lambda p, t: (p - t).var(axis=1).mean()),
-    (WRONG_AXIS, lambda p, t: (p - t).mean(axis=0).var()),
+    (SPREAD_OF_AVERAGE, lambda p, t: (p - t).mean(axis=0).var()),
     (AROUND_TRUTH, _bias_squared),
     (SUMMED_FITS, lambda p, t: np.mean((p - p.sum(axis=0)) ** 2)),
     (NO_AXIS, lambda p, t: p.var()),

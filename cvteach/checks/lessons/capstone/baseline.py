@@ -12,6 +12,7 @@ from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import WRONG_DIVISOR
 from cvteach.checks.audits.fit_audit import SCORED_TRAINING_ROWS
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks.engine.slips import POSITION
 from cvteach.checks.lessons.leakage.rates import COUNTED
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR, NOT_THE_MAJORITY, Labels
 from cvteach.checks.lessons.validation.final_exam import FIT_ON_TEST
@@ -59,7 +60,7 @@ _WRONG: list[tuple[Mistake, Answer]] = [
     (_OTHER_CLASS, lambda a, b: np.mean(b != min(a))),
     (_OTHER_CLASS, lambda a, b: np.mean(b != a[0])),
     (_OTHER_CLASS, lambda a, b: np.mean(b != "good")),
-    (_OTHER_CLASS, lambda a, b: np.mean(b != np.unique(a, return_counts=True)[1].argmax())),
+    (POSITION, lambda a, b: np.mean(b != np.unique(a, return_counts=True)[1].argmax())),
     (_OTHER_CLASS, lambda a, b: np.mean(b != np.unique(a, return_counts=True)[1].max())),
 ]
 

@@ -76,8 +76,11 @@ def _judge(call: Call) -> None:
         wrong.mistake = _cause(call, wrong.mistake)
         raise
     if len(set(call["groups"])) == _SHUFFLE_GROUPS:
-        audit.require_shuffled(call, len(call["groups"]))
-        audit.require_scattered(len(call["groups"]), call.run())
+        n = len(call["groups"])
+        audit.require_shuffled(call, n)
+        # Folds of a single group can be neighbours by chance, but not time after time.
+        if all(audit.in_blocks(n, call.run(rng=np.random.default_rng(seed))) for seed in range(4)):
+            audit.require_scattered(n, call.run())
 
 
 def _audit(call: Call, splits: Sequence[Split]) -> None:

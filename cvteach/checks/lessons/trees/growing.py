@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,10 @@ NOT_THE_BEST_SPLIT = Mistake(
     "Call `best_split` at every node, on the rows of `X` and `y` that reach that node.",
 )
 
+_OTHER_LABEL = replace(
+    NOT_THE_MAJORITY,
+    advice="A leaf counts the labels of its own rows: not the whole table's, nor just the first.",
+)
 _DEEPEST = 200  # a dict that contains itself goes on for ever
 _OFF = {"max_depth": 99, "min_node_size": 0, "min_error_reduction": -1.0}
 
@@ -146,7 +151,7 @@ def _audit(node: Node, X: Table, y: Labels, rules: Rules, path: tuple[str, ...] 
     fired = rules.fired(len(path), len(y), gain)
     if "label" in node:
         if counts[node["label"]] < max(counts.values()):
-            raise Wrong(f"{place} predicts {show(node['label'])}.", NOT_THE_MAJORITY)
+            raise Wrong(f"{place} predicts {show(node['label'])}.", _OTHER_LABEL)
         if len(counts) > 1 and best and not fired:
             problem = f"{place} is a leaf, but no rule stops it: its best split gains {gain:.3g}."
             raise Wrong(problem, STOPPED_TOO_SOON)

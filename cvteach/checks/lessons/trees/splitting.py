@@ -178,6 +178,8 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield table("1", "4")
     yield table("010", "444", "222")
     yield table("0000100101", "0123456789")
+    yield table("001111111", "012345678")
+    yield table("00111100", "76543210")
     yield from _probes()[:10]
     words = random_table(12, rng)
     yield {"X": words["X"] / 1000, "y": np.array(["safe", "risky", "late"])[words["y"]]}

@@ -54,6 +54,11 @@ LOSER_TESTED = Mistake(
     "Tested another model than the winner",
     "After the loop, your variables hold the last candidate. Which one did you mean to test?",
 )
+SHORTLIST_KEPT = Mistake(
+    "shortlist-kept",
+    "Chose among the finalists by something other than their errors",
+    "No shortlist is needed. The lowest validation error alone settles the degree.",
+)
 RUNNER_UP = replace(OFF_BY_ONE, advice="That is the runner-up. Positions count from 0.")
 FINAL_FIT_ON_VALIDATION = replace(
     fit_audit.FIT_ON_VALIDATION,
@@ -170,6 +175,7 @@ _WRONG_STEPS: list[tuple[Mistake, dict[str, Any]]] = [
     (RUNNER_UP, {"choose": lambda degrees, fitted, held_out: held_out.argsort()[1]}),
     (BY_DEGREE, {"choose": lambda degrees, fitted, held_out: np.argmin(degrees)}),
     (BY_DEGREE, {"choose": lambda degrees, fitted, held_out: 0}),
+    (SHORTLIST_KEPT, {"choose": lambda d, _, errors: min(errors.argsort()[:3], key=d.__getitem__)}),
     (VALIDATION_REPORTED, {"scored": 1}),
     (fit_audit.SCORED_TRAINING_ROWS, {"scored": 0}),
     (LAST_CANDIDATE, {"choose": lambda degrees, fitted, held_out: -1}),

@@ -235,4 +235,4 @@ def with_the_test_rows_set_aside_unread(candidates, X, y, development, test, com
 @wrong("choose_and_commit", "splits-of-another-table")
 def development_folds_on_the_whole_table(candidates, X, y, development, test, commit):
     for model in candidates.values():
-        cv.cross_validate(model, X, y, cv.kfold(len(development)), loss=cv.misclassification)
+        cv.cross_validate(model, X, y, cv.kfold(len(development), 3), loss=cv.misclassification)

@@ -56,6 +56,7 @@ def _loocv_cases(rng: Generator) -> Iterator[Inputs]:
     yield {"make_model": Smoother, **twins}
     table = small_table(6, rng)
     yield {"make_model": Smoother, "X": table["X"], "y": table["y"].astype(int)}
+    yield {"make_model": Smoother, "X": table["X"], "y": table["y"] / 100}  # misses below 1
 
 
 def _judge_loocv(call: Call) -> None:

@@ -58,12 +58,19 @@ def other_inputs(exercise):
             yield {**inputs, **{name: strain(value) for name, value in floats.items()}}
 
 
+def as_a_learners(answer):
+    """A copy, with its helpers, under another module name: a reference is refused as borrowed."""
+    scope = answer.__globals__ | {"__name__": "learner"}
+    for name, value in scope.items():
+        if inspect.isfunction(value) and value.__module__.startswith("cvteach.reference"):
+            scope[name] = FunctionType(value.__code__, scope)
+    return FunctionType(answer.__code__, scope)
+
+
 def trials(exercise):
     """Right answers with their sources: the lesson's, and enough variants to use every option."""
     for answer in right_answers(exercise):
-        # Under its own module's name, a copy of the reference would be refused as borrowed.
-        copy = FunctionType(answer.__code__, answer.__globals__ | {"__name__": "edited"})
-        yield exercise, Subject(copy), inspect.getsource(answer)
+        yield exercise, Subject(as_a_learners(answer)), inspect.getsource(answer)
     used = set()
     variants = exercise.family.variants if isinstance(exercise, Version) else []
     while new := [each for each in variants if each.options.items() - used]:

@@ -2,12 +2,13 @@
 
 import inspect
 
+import numpy as np
 import pytest
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import all_exercises
 from cvteach.checks.engine.edits import edits
-from cvteach.checks.engine.locating import SYMPTOMS, VAGUE
+from cvteach.checks.engine.locating import SYMPTOMS, VAGUE, passes
 from scripts.mutate import trials, wrong_passes
 from tests.checks.located import LOCATED
 from tests.checks.test_answers import known_mistakes
@@ -40,6 +41,26 @@ def test_no_edit_puts_a_list_inside_itself():
     ]
     assert any("all.append(i)" in source for source in sources)
     assert not any("all.append(all)" in each or "all[i] = all\n" in each for each in sources)
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "right", "wrong"),
+    [
+        ("best_split", "quarter", "len(y) / 4", "(len(y) - 1) / 4"),
+        ("best_split", "quarter", "np.unique(X[:, column])", "X[:, column]"),
+        ("loocv_error", "mean", "miss > 0", "miss > 1"),
+        ("loocv_error", "median", "miss < 0", "miss < -1"),
+    ],
+)
+def test_a_near_miss_of_a_variant_is_refused(name, option, right, wrong):
+    variant, subject, source = next(
+        trial
+        for trial in trials(all_exercises()[name])
+        if option in trial[0].options.values() and right in trial[2]
+    )
+    cases = list(variant.cases(np.random.default_rng(0)))
+    assert passes(variant, subject.rewritten(source), cases)
+    assert not passes(variant, subject.rewritten(source.replace(right, wrong)), cases)
 
 
 def test_the_names_that_call_for_a_search_exist():

@@ -241,14 +241,13 @@ def _rewritings(node: Any) -> Iterator[tuple[Mistake, str]]:
     """What else one expression might have been meant to be."""
     text = ast.unparse(node)
     yield from ((slips.SWAPPED, swapped) for swapped in _swaps(node))
+    yield from _as_collections(node)
     match node:
         case ast.Constant(int(value)):
             yield from ((slips.OFF_BY_ONE, f"({value + step})") for step in (1, -1))
         case ast.BinOp(left, op, right):
             yield slips.SWAPPED, f"({ast.unparse(ast.BinOp(right, op, left))})"
             yield from ((slips.EXTRA_STEP, f"({ast.unparse(side)})") for side in (left, right))
-            if isinstance(op, ast.Add):
-                yield slips.ADDED_FOR_JOINED, f"np.r_[{ast.unparse(left)}, {ast.unparse(right)}]"
             yield from ((slips.BRACKETS, f"({ast.unparse(new)})") for new in _regrouped(node))
         case ast.Dict(keys, values):
             yield slips.SWAPPED, ast.unparse(ast.Dict(keys[::-1], values[::-1]))
@@ -259,8 +258,6 @@ def _rewritings(node: Any) -> Iterator[tuple[Mistake, str]]:
         case ast.Subscript(value) | ast.Attribute(value, "T"):
             yield slips.EXTRA_STEP, f"({ast.unparse(value)})"
         case ast.Call(func, args):
-            if len(args) == 1:
-                yield slips.STAR_MISSING, f"{ast.unparse(func)}(*({ast.unparse(args[0])}))"
             for inner in (*args[:1], *[getattr(func, "value", None)]):
                 if inner:
                     yield slips.EXTRA_STEP, f"({ast.unparse(inner)})"
@@ -270,6 +267,14 @@ def _rewritings(node: Any) -> Iterator[tuple[Mistake, str]]:
     if isinstance(node, ast.Name):
         yield slips.NOT_COPIED, f"{text}.copy()"
         yield slips.LOGIC, f"(~{text})"
+
+
+def _as_collections(node: ast.AST) -> Iterator[tuple[Mistake, str]]:
+    match node:
+        case ast.BinOp(left, ast.Add(), right):
+            yield slips.ADDED_FOR_JOINED, f"np.r_[{ast.unparse(left)}, {ast.unparse(right)}]"
+        case ast.Call(func, [only], []):
+            yield slips.STAR_MISSING, f"{ast.unparse(func)}(*({ast.unparse(only)}))"
 
 
 def _swaps(node: Any) -> Iterator[str]:

@@ -18,7 +18,7 @@ import psutil
 
 from benchmarks.timing import print_table
 from cvteach.course.common.layout import Course
-from cvteach.course.record import Entry, Recorder, open_gradebook
+from cvteach.course.record import MarkWriter, NewResult, open_gradebook
 from cvteach.course.record.stored import bases, graded_result
 from cvteach.course.release.load import load_assignment
 from tests.browser import chromium
@@ -41,11 +41,13 @@ def large_class(root: Path, students: int) -> Course:
     with open_gradebook(course) as db:
         result, basis = graded_result(db, "hw", "bob"), bases(db, "hw")["bob"]
         first, *rest, written = result.questions
-        recorder = Recorder(db, load_assignment(course, "hw"))
+        recorder = MarkWriter(db, load_assignment(course, "hw"))
         for number in range(students - len(bases(db, "hw"))):
             own = replace(written, answer=f"Answer {number}. " + "Each row is held out once. " * 15)
             questions = (replace(first, picture="A" * 20_000), *rest, own)
-            recorder.add(Entry(replace(result, student=f"s{number}", questions=questions), basis))
+            recorder.add(
+                NewResult(replace(result, student=f"s{number}", questions=questions), basis)
+            )
         recorder.commit()
     return course
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from cvteach.checks.engine.catalogue import all_lessons
-from cvteach.checks.engine.history import Outcome, history, to_review
+from cvteach.checks.engine.history import PastAnswer, history, to_review
 from cvteach.checks.engine.progress_file import progress
 from cvteach.questions.card import Card, Deck
 from cvteach.questions.catalogue import by_lesson, find, standalone
-from cvteach.questions.question import Version
+from cvteach.questions.question import Posed
 
 _WEEK = 7 * 24 * 3600
 _JUST_MET = 0.05  # the weight of a question answered a moment ago; a week later it is 1
@@ -43,7 +43,7 @@ def review(*lessons: str, size: int = 5, seed: int | None = None) -> Deck:
     return Deck(map(Card, choose(lessons, size, seed)))
 
 
-def choose(lessons: Sequence[str], size: int, seed: int | None) -> list[Version]:
+def choose(lessons: Sequence[str], size: int, seed: int | None) -> list[Posed]:
     """Draw a version of every question, and take a weighted sample of them."""
     rng, past = np.random.default_rng(seed), history()
     questions = standalone(lessons or _reached(past))
@@ -54,7 +54,7 @@ def choose(lessons: Sequence[str], size: int, seed: int | None) -> list[Version]
     return [versions[i] for i in chosen]
 
 
-def _reached(past: Sequence[Outcome]) -> list[str]:
+def _reached(past: Sequence[PastAnswer]) -> list[str]:
     """The lessons up to the furthest one begun, or all of them if there is no record."""
     passed = progress()
     begun = {outcome.lesson for outcome in past}
@@ -62,13 +62,13 @@ def _reached(past: Sequence[Outcome]) -> list[str]:
     return [lesson for lesson in by_lesson() if not begun or lesson <= max(begun)]
 
 
-def _weights(versions: Sequence[Version], past: Sequence[Outcome]) -> list[float]:
+def _weights(versions: Sequence[Posed], past: Sequence[PastAnswer]) -> list[float]:
     """A question gains for a slip on it or on its exercises, and again if it offers that slip."""
     last_met = {outcome.name: outcome.when for outcome in past}
     slips = to_review(past)
     names, mistakes = {slip.name for slip in slips}, {slip.mistake for slip in slips} - {None}
 
-    def weight(version: Version) -> float:
+    def weight(version: Posed) -> float:
         question = version.question
         age = (time.time() - last_met.get(question.name, 0)) / _WEEK
         on_topic = not names.isdisjoint([question.name, *question.exercises])

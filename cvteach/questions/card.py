@@ -6,18 +6,18 @@ from typing import Any
 
 import ipywidgets
 
-from cvteach.checks.engine.history import Outcome, remember
+from cvteach.checks.engine.history import PastAnswer, remember
 from cvteach.plots.palette import MUTED, PROBLEM, TEST, TRAIN
 from cvteach.plots.still import show_with_still, view_of
 from cvteach.questions import markup
 from cvteach.questions.catalogue import lesson_of
-from cvteach.questions.question import Version
+from cvteach.questions.question import Posed
 
 
 class Card:
     """One question. The first answer stands, and only then is the right one shown."""
 
-    def __init__(self, version: Version) -> None:
+    def __init__(self, version: Posed) -> None:
         self.version = version
         self.chosen: str | None = None
         self._title = "Your prediction" if version.question.is_prediction else "Check yourself"
@@ -104,7 +104,7 @@ class Deck(tuple[Card, ...]):
         return _bundle(self.widget, "<hr>".join(card.still() for card in self), repr(self))
 
 
-def _explanation(version: Version, letter: str) -> Sequence[str]:
+def _explanation(version: Posed, letter: str) -> Sequence[str]:
     right = version.problem.right
     if letter == version.key:
         return [f"✓ **{letter} is right.** {right.why}"]
@@ -114,9 +114,9 @@ def _explanation(version: Version, letter: str) -> Sequence[str]:
     ]
 
 
-def _outcome(version: Version, letter: str) -> Outcome:
+def _outcome(version: Posed, letter: str) -> PastAnswer:
     question = version.question
-    return Outcome(
+    return PastAnswer(
         kind="prediction" if question.is_prediction else "question",
         name=question.name,
         lesson=lesson_of(question),

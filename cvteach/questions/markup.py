@@ -7,7 +7,7 @@ import io
 from markdown_it import MarkdownIt
 
 from cvteach.plots.panel import Panel, Shape
-from cvteach.questions.question import Problem, Version
+from cvteach.questions.question import Posed, Problem
 from cvteach.questions.writing import number
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -44,7 +44,7 @@ def stem(problem: Problem, source: str | None = None) -> str:
     return f'{words(problem)}<p><img src="{source}" alt="{alt}" width="{PICTURE_WIDTH}"></p>'
 
 
-def options(version: Version) -> str:
+def options(version: Posed) -> str:
     """The options, as a lettered list."""
     items = "".join(f"<li>{inline(option.text)}</li>" for option in version.options.values())
     return f'<ol type="A" style="list-style:upper-alpha">{items}</ol>'

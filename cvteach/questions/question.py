@@ -35,7 +35,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Version:
+class Posed:
     """A problem as it is put to someone: `options` is shuffled, and keyed by letter."""
 
     question: "Question"
@@ -63,7 +63,7 @@ class Question:
     exercises: tuple[str, ...] = ()
     is_prediction: bool = False
 
-    def version(self, seed: int) -> Version:
+    def version(self, seed: int) -> Posed:
         """Draw until no two options read alike, so that no mistake gives the right answer."""
         rng = np.random.default_rng([seed, crc32(self.name.encode())])
         for _ in range(_MOST_DRAWS):
@@ -71,7 +71,7 @@ class Question:
                 options = [problem.right, *problem.wrong]
                 if len({option.text for option in options}) == len(options):
                     options = shuffled(rng, options)
-                    return Version(self, problem, dict(zip(ascii_uppercase, options, strict=False)))
+                    return Posed(self, problem, dict(zip(ascii_uppercase, options, strict=False)))
         raise ValueError(f"Question {self.name!r} never draws options that all differ.")
 
 

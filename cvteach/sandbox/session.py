@@ -15,7 +15,7 @@ from cvteach.sandbox.judge.process import Judge
 from cvteach.sandbox.launch import Kernel, Launcher, explained
 from cvteach.sandbox.outputs import error_output, first_error, read_message, valid_output
 from cvteach.sandbox.protocol import RESERVE_BYTES, Docket, Passage, Request, encode
-from cvteach.sandbox.watch import Watch
+from cvteach.sandbox.watch import KernelWatch
 
 _TOO_SHORT_TO_HOARD = 0.01
 _NO_CHECKS = Docket([], {}, hidden=True)
@@ -51,7 +51,7 @@ class Session:
     """A kernel that is ready for cells, and the watch on it. `end` leaves only its folder."""
 
     kernel: Kernel
-    watch: Watch
+    watch: KernelWatch
     folder: Path
     end: Callable[[], None]
     judge: Judge | None
@@ -124,6 +124,6 @@ def open_session(bench: Bench, fill: Fill) -> Iterator[Session]:
         kernel = stack.enter_context(bench.launch(folder, address))
         if bench.judge:
             bench.judge.welcome()
-        watch = Watch(kernel.pid, folder, bench.limits, bench.cancel, bench.judge)
+        watch = KernelWatch(kernel.pid, folder, bench.limits, bench.cancel, bench.judge)
         stack.callback(process_tree.kill, kernel.pid)
         yield Session(kernel, stack.enter_context(closing(watch)), folder, stack.close, bench.judge)

@@ -19,7 +19,7 @@ _PATIENCE = 30
 """However busy the machine is, a cell ends after this many times its limit, or a minute."""
 
 
-class Watch:
+class KernelWatch:
     """A thread that looks at a kernel ten times a second. `ended` says why it ended it.
 
     The time that the judge spends on a cell counts as the cell's, and the judge ends with it.

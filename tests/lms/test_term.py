@@ -18,7 +18,7 @@ from cvteach.course.collect import collect
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import find_course
 from cvteach.course.common.results import MarkedQuestion, Result
-from cvteach.course.record import Basis, Entry, Recorder, open_gradebook, register
+from cvteach.course.record import GradedOn, MarkWriter, NewResult, open_gradebook, register
 from cvteach.course.release.load import load_assignment
 from cvteach.course.report.deadlines import deadline_for
 from cvteach.course.report.publish import publish
@@ -84,14 +84,14 @@ class Class:
     def send(self, scores, lesson="hw", mistakes=()):
         download = make_zip(self.files / "in.zip", {name: str(s) for name, s in scores.items()})
         with open_gradebook(self.course) as db, collect(download, lesson) as found:
-            recorder = Recorder(db, load_assignment(self.course, lesson))
+            recorder = MarkWriter(db, load_assignment(self.course, lesson))
             for work in found.submissions:
                 score = float(next(iter(work.files.values())).read_text())
                 question = MarkedQuestion(lesson, "test", "test", False, 10, score, "partial")
                 question = replace(question, mistake=dict(mistakes).get(score))
                 facts = {"late": work.late, "platform": found.platform, "return_as": work.return_as}
                 result = Result(work.student, work.name, "graded", 10, "", (question,), **facts)
-                recorder.add(Entry(result, Basis(recorder.assignment.digest)))
+                recorder.add(NewResult(result, GradedOn(recorder.assignment.digest)))
             recorder.commit()
         publish(self.course, lesson)
 

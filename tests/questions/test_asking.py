@@ -9,7 +9,7 @@ import pytest
 
 import cvteach as cv
 from cvteach.checks import NotYet
-from cvteach.checks.engine.history import Outcome, history, remember
+from cvteach.checks.engine.history import PastAnswer, history, remember
 from cvteach.questions.asking import choose
 
 
@@ -118,7 +118,7 @@ def test_a_missed_question_comes_back_and_a_missed_prediction_is_no_slip():
 def test_what_was_met_long_ago_comes_before_what_was_met_today():
     for name in reviewed("04-kfold", size=99, times=1):
         when = time.time() - 30 * 86400 * (name == "fold_sizes")
-        remember(Outcome(kind="question", name=name, lesson="04-kfold", right=True, when=when))
+        remember(PastAnswer(kind="question", name=name, lesson="04-kfold", right=True, when=when))
     assert reviewed("04-kfold")["fold_sizes"] > 13
 
 

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 import cvteach as cv
-from cvteach.checks.engine.history import Outcome, history, remember
+from cvteach.checks.engine.history import PastAnswer, history, remember
 from cvteach.course.common.errors import CourseError
 from cvteach.course.study import backup
 from cvteach.course.study.start import copy_lessons
@@ -26,7 +26,7 @@ def files(folder):
 
 
 def answered(when):
-    remember(Outcome(kind="question", name="q", lesson="04-kfold", right=True, when=when))
+    remember(PastAnswer(kind="question", name="q", lesson="04-kfold", right=True, when=when))
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class PastAnswer:
     """One answer. `title` names its `mistake`, and `covers` the exercises that a question tests."""
 
     kind: Literal["check", "question", "prediction"]
@@ -32,7 +32,7 @@ class Outcome:
     when: float = field(default_factory=time.time)
 
 
-def remember(outcome: Outcome) -> None:
+def remember(outcome: PastAnswer) -> None:
     """Add to the history. A read-only folder must not turn an answer into an error."""
     if is_being_graded():
         return
@@ -42,23 +42,23 @@ def remember(outcome: Outcome) -> None:
             file.write(json.dumps({"format": FORMAT, "outcome": asdict(outcome)}) + "\n")
 
 
-def history() -> list[Outcome]:
+def history() -> list[PastAnswer]:
     """Every outcome, oldest first. A damaged line, or one in another format, is passed over."""
     outcomes = []
     with suppress(OSError):
         for line in (state_folder() / "history.jsonl").read_bytes().splitlines():
             with suppress(ValueError, TypeError, KeyError):
                 if (stored := json.loads(line))["format"] == FORMAT:
-                    outcomes.append(Outcome(**stored["outcome"]))
+                    outcomes.append(PastAnswer(**stored["outcome"]))
     return outcomes
 
 
-def to_review(outcomes: Iterable[Outcome]) -> list[Outcome]:
+def to_review(outcomes: Iterable[PastAnswer]) -> list[PastAnswer]:
     """The latest slip on each exercise and question, until a question on it is answered rightly.
 
     A wrong prediction is no slip: it is made before the lesson has taught the answer.
     """
-    slips: dict[str, Outcome] = {}
+    slips: dict[str, PastAnswer] = {}
     for outcome in outcomes:
         if outcome.right:
             for name in (outcome.name, *outcome.covers):

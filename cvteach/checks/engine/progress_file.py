@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 
 from cvteach.checks.engine.catalogue import all_exercises, all_lessons
 from cvteach.checks.engine.history import (
-    Outcome,
+    PastAnswer,
     history,
     is_being_graded,
     remember,
@@ -61,7 +61,7 @@ class Progress(frozenset[str]):
         return f"<table>{''.join(table)}</table>"
 
 
-def _recall(lesson: str, past: list[Outcome]) -> tuple[str, str]:
+def _recall(lesson: str, past: list[PastAnswer]) -> tuple[str, str]:
     """How a lesson's questions went at the latest try, and the slips that are left to review."""
     slips = [slip for slip in to_review(past) if slip.lesson == lesson]
     named = ", ".join(f"{s.name} ({s.title})" if s.title else s.name for s in slips)
@@ -87,7 +87,7 @@ def record(name: str, verdict: Verdict) -> None:
         return
     lesson = next((x.name for x in all_lessons() for e in x.exercises if e.name == name), None)
     if lesson and verdict.status == "wrong":
-        slip = Outcome(kind="check", name=name, lesson=lesson, right=False)
+        slip = PastAnswer(kind="check", name=name, lesson=lesson, right=False)
         remember(replace(slip, mistake=verdict.mistake, title=verdict.title))
     file = _folder() / f"{quote(name, safe='')}.json"
     with suppress(OSError):

@@ -9,7 +9,7 @@ from cvteach.core.models.basis import ROUNDING
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class LinearFit:
     """A linear fit, measured from a point among the data so that large offsets cost no digits."""
 
     origin: Floats
@@ -24,7 +24,7 @@ class Line:
         return float(self.level - self.origin @ self.slopes)
 
 
-def least_squares(X: Floats, y: Floats, alpha: float = 0.0) -> Line:
+def least_squares(X: Floats, y: Floats, alpha: float = 0.0) -> LinearFit:
     """Minimise |y − intercept − X slopes|² + alpha |slopes|². Of equal fits, take the shortest."""
     centred, slopes = centre(X), np.zeros(X.shape[1])
     lengths = column_lengths(centred)
@@ -32,7 +32,7 @@ def least_squares(X: Floats, y: Floats, alpha: float = 0.0) -> Line:
     if used.any():
         U, R = factorise(centred[:, used], X[0, used], lengths[used])
         slopes[used] = _penalised(R, U.T @ (y - y.mean()), alpha)
-    return Line(X[0].copy(), float(y.mean() + centred[0] @ slopes), slopes)
+    return LinearFit(X[0].copy(), float(y.mean() + centred[0] @ slopes), slopes)
 
 
 def centre(X: Floats) -> Floats:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cvteach.course.collect.attempts import submission_from
 from cvteach.course.collect.ids import assign_ids
-from cvteach.course.collect.layouts import Layout, is_zip, recognise
+from cvteach.course.collect.layouts import DownloadLayout, is_zip, recognise
 from cvteach.course.collect.sources import Entry, list_folder, unpack_zip
 from cvteach.course.collect.submission import Collection, Submission, looks_like_notebook
 from cvteach.course.common.errors import CourseError
@@ -50,7 +50,7 @@ def collect(path: Path, lesson: str, known: Iterable[str] = ()) -> Iterator[Coll
         )
 
 
-def _layout(path: Path, lesson: str, scratch: Path) -> Layout:
+def _layout(path: Path, lesson: str, scratch: Path) -> DownloadLayout:
     """A lone zip in a folder may be the platform's download itself, not a student's work."""
     entries = _entries(path, scratch)
     layout = recognise(entries, lesson, path.stem)

@@ -19,7 +19,7 @@ Level = tuple[str, list[Entry], list[Entry]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class DownloadLayout:
     """Who made a download, the files that are a student's, and those that are no one's."""
 
     platform: str
@@ -37,7 +37,7 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def recognise(entries: list[Entry], lesson: str, download: str) -> Layout:
+def recognise(entries: list[Entry], lesson: str, download: str) -> DownloadLayout:
     """Find the layout, looking inside any folders that only wrap the `download`."""
     levels = list(_levels([entry for entry in entries if not entry.is_autosave]))
     depth, layout = _find(levels, lesson, download)
@@ -48,7 +48,7 @@ def recognise(entries: list[Entry], lesson: str, download: str) -> Layout:
     return replace(layout, claims=[*layout.claims, *claims], strays=strays)
 
 
-def _find(levels: list[Level], lesson: str, download: str) -> tuple[int, Layout]:
+def _find(levels: list[Level], lesson: str, download: str) -> tuple[int, DownloadLayout]:
     """The layout, and how many folders wrap it."""
     for depth, (_, inside, _) in enumerate(levels):
         if layout := _from_platform(inside, lesson) or _from_nbgrader(inside, lesson):
@@ -94,12 +94,14 @@ def _wraps(folder: str, inside: list[Entry], lesson: str, download: str) -> bool
     return len(owners) > (1 if in_folders or folder == download else _NOTEBOOKS_OF_ONE)
 
 
-def _read(platform: str, reader: Reader, entries: list[Entry]) -> Layout:
+def _read(platform: str, reader: Reader, entries: list[Entry]) -> DownloadLayout:
     read = [(entry, reader(entry)) for entry in entries]
-    return Layout(platform, [c for _, c in read if c], [e for e, c in read if not c], reader)
+    return DownloadLayout(
+        platform, [c for _, c in read if c], [e for e, c in read if not c], reader
+    )
 
 
-def _from_platform(entries: list[Entry], lesson: str) -> Layout | None:
+def _from_platform(entries: list[Entry], lesson: str) -> DownloadLayout | None:
     """The first platform whose names cover most of the work. Canvas's are the least distinct."""
     readers = {
         "Moodle": platforms.moodle,
@@ -132,7 +134,7 @@ def _plain(entry: Entry) -> Claim | None:
     return Claim(student, entry) if student else None
 
 
-def _from_nbgrader(entries: list[Entry], lesson: str) -> Layout | None:
+def _from_nbgrader(entries: list[Entry], lesson: str) -> DownloadLayout | None:
     """`<student>/<assignment>/<file>`, where other assignments' work must not be graded."""
     filed = {e.parts[0] for e in entries if e.parts[1:2] == (lesson,)}
     stamped = any(e.parts[2:] == (_TIMESTAMP,) for e in entries)

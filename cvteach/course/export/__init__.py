@@ -18,10 +18,10 @@ from cvteach.course.export.gradebook import (
     read_gradebook,
 )
 from cvteach.course.export.match import Mark, Matches, match
-from cvteach.course.export.outcome import Outcome
+from cvteach.course.export.outcome import Exported
 from cvteach.course.export.sheet import Row
 
-__all__ = ["Outcome", "export"]
+__all__ = ["Exported", "export"]
 
 # Canvas's words for a student who is excused, and for one who was not set the assignment.
 _EXCUSED = {"ex", "excused", "exempt", "n/a"}
@@ -37,7 +37,7 @@ def export(
     unmarked: Literal["zero", "skip"] | None = None,
     points: Literal["scale", "keep"] | None = None,
     overwrite: bool = False,
-) -> Outcome:
+) -> Exported:
     r"""Copy `gradebook` to `output` with the marks filled in and every other byte as it was.
 
     Stops at unmarked written answers unless `unmarked` says what to do, and at points possible
@@ -82,7 +82,7 @@ def export(
             replaced.append(f"{mark}: {before} is now {values[row]}")
     _write(output, book.sheet.filled(target.index, values))
     remarks = tuple(_remarks(book, possible, points))
-    return Outcome(
+    return Exported(
         output,
         target.heading,
         len(values),

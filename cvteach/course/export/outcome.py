@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Exported:
     """How many cells were filled, and everyone whose cell deserves a look."""
 
     output: Path

@@ -21,9 +21,9 @@ from cvteach.course.grade.latest import doubts_of_order, on_record, take_in
 from cvteach.course.grade.scratch import own_temporary_folder
 from cvteach.course.grade.solution import check_solution
 from cvteach.course.record import (
-    Basis,
-    Entry,
-    Recorder,
+    GradedOn,
+    MarkWriter,
+    NewResult,
     bases,
     graded_result,
     open_gradebook,
@@ -122,7 +122,7 @@ class _Run:
 
     def __post_init__(self) -> None:
         self.lesson, self.version = self.assignment.name, version("cvteach")
-        self.recorder = Recorder(self.db, self.assignment)
+        self.recorder = MarkWriter(self.db, self.assignment)
 
     def plan(self, path: Path | None) -> dict[str, Work]:
         """Keep the latest work, and note and return that which is to be graded."""
@@ -206,17 +206,17 @@ class _Run:
                 reasons[student] = reason
         return reasons
 
-    def _basis(self, work: Work) -> Basis:
+    def _basis(self, work: Work) -> GradedOn:
         sent = digest_of({}, dumps(Work(work.submission, work.platform)))
         limits = digest_of({}, self.options.limits, self.options.confine)
-        return Basis(self.assignment.digest, sent, self.version, limits)
+        return GradedOn(self.assignment.digest, sent, self.version, limits)
 
     def _stand_in(self, work: Work) -> Result:
         result = result_for(self.assignment, work.submission)
         cause = f"Grading was cut short. Run `cvteach grade {self.lesson}`."
         return replace(result, status="waiting", cause=cause, platform=work.platform)
 
-    def _entry(self, result: Result, work: Work) -> Entry:
+    def _entry(self, result: Result, work: Work) -> NewResult:
         before = graded_result(self.db, self.lesson, result.student) if work.unordered else None
         flags = (*result.flags, *doubts_of_order(result, before))
-        return Entry(replace(result, platform=work.platform, flags=flags), self._basis(work))
+        return NewResult(replace(result, platform=work.platform, flags=flags), self._basis(work))

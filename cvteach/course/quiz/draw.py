@@ -12,7 +12,7 @@ from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import digest_of
 from cvteach.questions import markup
 from cvteach.questions.catalogue import standalone
-from cvteach.questions.question import Question, Version
+from cvteach.questions.question import Posed, Question
 
 _PATIENCE = 8
 
@@ -23,7 +23,7 @@ class Quiz:
 
     title: str
     seed: int
-    pools: dict[str, list[Version]]
+    pools: dict[str, list[Posed]]
 
 
 def draw_quiz(lessons: Sequence[str], versions: int, seed: int | None) -> Quiz:
@@ -41,7 +41,7 @@ def draw_quiz(lessons: Sequence[str], versions: int, seed: int | None) -> Quiz:
     return Quiz(f"Quiz {digest_of({}, seed, names)[:4].upper()} on {names}", seed, pools)
 
 
-def _varied(question: Question, rng: Generator) -> Iterator[Version]:
+def _varied(question: Question, rng: Generator) -> Iterator[Posed]:
     """Versions without end. One that has been seen is drawn again, a few times at most."""
     seen: set[object] = set()
     while True:

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from cvteach.course.quiz.draw import Quiz
 from cvteach.questions import markup
-from cvteach.questions.question import Version
+from cvteach.questions.question import Posed
 
 _SETTINGS = {
     "defaultgrade": "1",
@@ -26,7 +26,7 @@ def document(quiz: Quiz) -> bytes:
     return bytes(tostring(root, encoding="UTF-8", xml_declaration=True))
 
 
-def _item(name: str, version: Version) -> Element:
+def _item(name: str, version: Posed) -> Element:
     problem, item = version.problem, Element("question", type="multichoice")
     _text(item, "name", name)
     stem = _html(item, "questiontext", markup.stem(problem, "@@PLUGINFILE@@/picture.png"))

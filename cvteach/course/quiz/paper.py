@@ -4,7 +4,7 @@ import numpy as np
 
 from cvteach.course.quiz.draw import Quiz
 from cvteach.questions import markup
-from cvteach.questions.question import Version, shuffled
+from cvteach.questions.question import Posed, shuffled
 
 _STYLE = """
 body { font: 11pt/1.35 system-ui, sans-serif; max-width: 46em; margin: auto }
@@ -46,13 +46,13 @@ def key(quiz: Quiz) -> str:
     return _page(title, "".join([f"<h1>{title}</h1>", made, *lines, *reasons]))
 
 
-def _papers(quiz: Quiz) -> list[list[Version]]:
+def _papers(quiz: Quiz) -> list[list[Posed]]:
     """Each paper has the questions in an order of its own, so that neighbours cannot compare."""
     rng = np.random.default_rng(quiz.seed)
     return [shuffled(rng, paper) for paper in zip(*quiz.pools.values(), strict=True)]
 
 
-def _reason(version: Version) -> str:
+def _reason(version: Posed) -> str:
     right = version.problem.right
     return markup.inline(f"**{version.key}** ({right.text}). {right.why}")
 

@@ -10,7 +10,7 @@ import text2qti.quiz
 
 from cvteach.course.quiz.draw import Quiz
 from cvteach.questions import markup
-from cvteach.questions.question import Version
+from cvteach.questions.question import Posed
 
 
 def package(quiz: Quiz) -> bytes:
@@ -26,7 +26,7 @@ def package(quiz: Quiz) -> bytes:
     return bytes(text2qti.qti.QTI(parsed).zip_bytes())
 
 
-def _item(name: str, version: Version, pictures: Path) -> Iterator[str]:
+def _item(name: str, version: Posed, pictures: Path) -> Iterator[str]:
     """The id keeps apart versions that differ only in their options, which text2qti requires."""
     problem = version.problem
     words = markup.words(problem).replace("\n", "&#10;")

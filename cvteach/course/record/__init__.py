@@ -6,11 +6,11 @@ and the rest of their result change in one transaction.
 """
 
 from cvteach.course.record.gradebook import open_gradebook, register
-from cvteach.course.record.marks import Entry, Recorder
+from cvteach.course.record.marks import MarkWriter, NewResult
 from cvteach.course.record.rubric import copy_rubrics
 from cvteach.course.record.senders import senders
 from cvteach.course.record.stored import (
-    Basis,
+    GradedOn,
     bases,
     graded_lessons,
     graded_result,
@@ -22,9 +22,9 @@ from cvteach.course.record.stored import (
 )
 
 __all__ = [
-    "Basis",
-    "Entry",
-    "Recorder",
+    "GradedOn",
+    "MarkWriter",
+    "NewResult",
     "bases",
     "copy_rubrics",
     "graded_lessons",

@@ -13,30 +13,30 @@ from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.results import NEARBY, MarkedQuestion, Result
 from cvteach.course.record.gradebook import add_missing_rows, upsert
 from cvteach.course.record.rubric import automatic_score
-from cvteach.course.record.stored import GRADES, Basis, last_questions
+from cvteach.course.record.stored import GRADES, GradedOn, last_questions
 from cvteach.course.record.work import dumps
 
 _SECONDS_BETWEEN_COMMITS = 0.5
 
 
 @dataclass(frozen=True)
-class Entry:
+class NewResult:
     """A result to record, and what it was graded on."""
 
     result: Result
-    basis: Basis
+    basis: GradedOn
 
 
 @dataclass
-class Recorder:
+class MarkWriter:
     """The one writer. Entries wait in memory, so a marker is never kept waiting."""
 
     db: sqlite3.Connection
     assignment: Assignment
-    waiting: list[Entry] = field(default_factory=list)
+    waiting: list[NewResult] = field(default_factory=list)
     committed_at: float = 0.0
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: NewResult) -> None:
         """Record a result soon."""
         self.waiting.append(entry)
         if time.monotonic() - self.committed_at > _SECONDS_BETWEEN_COMMITS:
@@ -58,7 +58,7 @@ class Recorder:
                 [json.dumps(sentences), self.assignment.name],
             )
 
-    def _write(self, entry: Entry) -> None:
+    def _write(self, entry: NewResult) -> None:
         result, lesson = entry.result, self.assignment.name
         _add_student(self.db, result)
         if result.status == "graded":

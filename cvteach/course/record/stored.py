@@ -30,7 +30,7 @@ _WAITING = "A run was cut short before this was graded again. Run `cvteach grade
 
 
 @dataclass(frozen=True)
-class Basis:
+class GradedOn:
     """All that a result depends on: digests of the lesson, work and limits, and our version."""
 
     lesson: str
@@ -48,12 +48,12 @@ def graded_lessons(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT DISTINCT lesson FROM cvteach_result")]
 
 
-def bases(db: sqlite3.Connection, lesson: str) -> dict[str, Basis]:
+def bases(db: sqlite3.Connection, lesson: str) -> dict[str, GradedOn]:
     """What each result was graded on. Those of the first release have no `version`."""
     rows = db.execute(
         "SELECT student, digest, fingerprint FROM cvteach_result WHERE lesson = ?", [lesson]
     )
-    return {student: Basis(digest, *rest.split("\n")) for student, digest, rest in rows}
+    return {student: GradedOn(digest, *rest.split("\n")) for student, digest, rest in rows}
 
 
 def waiting_students(db: sqlite3.Connection, lesson: str) -> set[str]:

@@ -11,7 +11,7 @@ from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import digest_of, write_atomically
 from cvteach.course.common.layout import CONFIG_FILE, Course
 from cvteach.course.release.private import private_files, write_visible_checks
-from cvteach.course.release.withhold import Withheld, withhold
+from cvteach.course.release.withhold import KeptBack, withhold
 
 FORMAT = 3
 _DIGEST_SCHEME = "0.1.0"
@@ -24,7 +24,7 @@ class Prepared:
 
     masters: tuple[Master, ...]
     handouts: dict[str, str]
-    withheld: Withheld
+    withheld: KeptBack
 
 
 def prepare(course: Course, lesson: str) -> Prepared:
@@ -42,7 +42,7 @@ def _prepared(course: Course, lesson: str) -> Prepared:
     kept = json.loads(cache.read_bytes()) if cache.exists() else {}
     if (kept.get("format"), kept.get("digest")) == (FORMAT, digest):
         masters = tuple(map(Master.from_dict, kept["masters"]))
-        return Prepared(masters, kept["handouts"], Withheld(**kept["withheld"]))
+        return Prepared(masters, kept["handouts"], KeptBack(**kept["withheld"]))
     generated = _generated(course, folder)
     masters = tuple(master for master, _ in generated)
     handouts = {f"{master.name}.ipynb": text for master, text in generated}

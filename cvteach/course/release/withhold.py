@@ -21,7 +21,7 @@ _UNSEARCHABLE = {".pdf", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar"}
 
 
 @dataclass
-class Withheld:
+class KeptBack:
     """Why each file is not handed out, by name.
 
     Students' code is graded without the `copies` too. `faults` are files that hold an answer and
@@ -33,7 +33,7 @@ class Withheld:
     faults: list[str] = field(default_factory=list)
 
 
-def withhold(files: Mapping[str, Path], masters: Sequence[Master]) -> Withheld:
+def withhold(files: Mapping[str, Path], masters: Sequence[Master]) -> KeptBack:
     """Judge each file by what it holds, by its name, and by which cells name it."""
     parts = [part for master in masters for part in master.parts]
     secrets = _secrets(masters)
@@ -43,7 +43,7 @@ def withhold(files: Mapping[str, Path], masters: Sequence[Master]) -> Withheld:
     handout += "".join(f"\n{path.read_text('utf-8', 'replace')}" for path in modules)
     solutions = "\n".join(p.solution for p in parts if p.is_answer and p.kind == "code")
     everything = "\n".join(part.solution for part in parts)
-    found = Withheld()
+    found = KeptBack()
     for name, path in files.items():
         if name in notebooks:
             continue

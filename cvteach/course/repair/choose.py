@@ -22,7 +22,7 @@ class UngradableError(Exception):
 
 
 @dataclass
-class Choice:
+class ChosenNotebooks:
     """The cells sent for each notebook, the file that held them, and what there is to say."""
 
     cells: dict[Master, list[Submitted]] = field(default_factory=dict)
@@ -32,12 +32,12 @@ class Choice:
     notes: list[str] = field(default_factory=list)
 
 
-def choose_notebooks(assignment: Assignment, submission: Submission) -> Choice:
+def choose_notebooks(assignment: Assignment, submission: Submission) -> ChosenNotebooks:
     """Choose by what the files hold. Their names only settle a tie."""
     files = submission.files
     notebooks, broken = _read_all(assignment, files)
     broken += submission.unreadable
-    choice = Choice()
+    choice = ChosenNotebooks()
     likest = {name: _likest(assignment, name, cells) for name, cells in notebooks.items()}
     for master in assignment.masters:
         if versions := {name: notebooks[name] for name in notebooks if likest[name] is master}:
@@ -123,7 +123,7 @@ def _work(master: Master, cells: list[Submitted]) -> tuple[str, ...]:
     )
 
 
-def _pick(master: Master, versions: dict[str, list[Submitted]], choice: Choice) -> str:
+def _pick(master: Master, versions: dict[str, list[Submitted]], choice: ChosenNotebooks) -> str:
     """Copies and untouched handouts are passed over. Only the issued name outranks other work."""
     if len(versions) == 1:
         return next(iter(versions))

@@ -36,7 +36,7 @@ class Student:
 
 
 @dataclass
-class Exercise:
+class ClassOutcome:
     """How the class did on one question."""
 
     notebook: str
@@ -78,7 +78,7 @@ class Tally:
 
     students: list[Student] = field(default_factory=list)
     max_score: float = 0.0
-    exercises: dict[tuple[str, str], Exercise] = field(default_factory=dict)
+    exercises: dict[tuple[str, str], ClassOutcome] = field(default_factory=dict)
     mistakes: dict[tuple[str, str], Seen] = field(default_factory=dict)
     attention: dict[str, list[tuple[Student, str]]] = field(
         default_factory=lambda: {heading: [] for heading in ATTENTION}
@@ -93,7 +93,7 @@ class Tally:
             short = detail if len(detail) <= _DETAIL else f"{detail[:_DETAIL]}…"
             self.attention[heading].append((student, short))
         for q in result.questions:
-            new = Exercise(q.notebook, q.title, q.written, q.max_score)
+            new = ClassOutcome(q.notebook, q.title, q.written, q.max_score)
             self.exercises.setdefault((q.notebook, q.id), new).add(q)
             if q.mistake:
                 name = (q.mistake.exercise, q.mistake.id)

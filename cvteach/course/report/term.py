@@ -24,7 +24,7 @@ _RENUMBERING = ("Moodle", "Brightspace")
 
 
 @dataclass(frozen=True)
-class Work:
+class TermResult:
     """One student's result on one assignment. `share` is of the points that have been marked."""
 
     student: str
@@ -44,7 +44,7 @@ class Standing:
 
     person: Person
     lessons: list[str]
-    work: dict[str, Work] = field(default_factory=dict)
+    work: dict[str, TermResult] = field(default_factory=dict)
 
     @property
     def total(self) -> float:
@@ -108,7 +108,7 @@ def write_term(course: Course) -> Term:
     """Bring results/term.csv and results/term.html up to date. Lock the course first."""
     roster = load_roster(course)
     possible: dict[str, float] = {}
-    found: dict[str, list[Work]] = defaultdict(list)
+    found: dict[str, list[TermResult]] = defaultdict(list)
     listed: dict[tuple[str, str], Person] = {}
     with open_gradebook(course) as db:
         for lesson in sorted(graded_lessons(db), key=_in_order):
@@ -137,9 +137,9 @@ def _in_order(lesson: str) -> list[str]:
     return [word.zfill(12) if word.isdigit() else word for word in words(lesson)]
 
 
-def _work(result: Result) -> Work:
+def _work(result: Result) -> TermResult:
     marked = sum(each.max_score for each in result.questions if each.score is not None)
-    return Work(
+    return TermResult(
         result.student,
         result.name,
         result.platform,
@@ -153,8 +153,8 @@ def _work(result: Result) -> Work:
 
 
 def _owners(
-    found: dict[str, list[Work]], listed: dict[tuple[str, str], Person]
-) -> Iterator[tuple[str, Work, Person]]:
+    found: dict[str, list[TermResult]], listed: dict[tuple[str, str], Person]
+) -> Iterator[tuple[str, TermResult, Person]]:
     """Whoever is not listed goes by id, or by name where ids change and no one shares it."""
     counts = Counter((lesson, name_key(w.name)) for lesson in found for w in found[lesson])
     namesakes = {name for (_, name), count in counts.items() if count > 1}

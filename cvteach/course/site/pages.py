@@ -23,7 +23,7 @@ _TEMPLATES = Environment(
 
 
 @dataclass(frozen=True)
-class Card:
+class Tile:
     """A notebook on the front page. `explorer` names its picture, if it has one."""
 
     link: str
@@ -51,7 +51,7 @@ def write_pages(site: Path, files: Mapping[str, bytes], course: Course | None) -
     write_atomically(site / "index.html", front)
 
 
-def _cards(files: Mapping[str, bytes], *, borrow: bool) -> Iterator[Card]:
+def _cards(files: Mapping[str, bytes], *, borrow: bool) -> Iterator[Tile]:
     """Each shows the first of its explorers not yet shown; else, with `borrow`, an earlier one."""
     shown: list[str] = []
     met: list[str] = []
@@ -69,7 +69,7 @@ def _cards(files: Mapping[str, bytes], *, borrow: bool) -> Iterator[Card]:
         met = own + met
         question = re.search(r"\A\s*# .+\s+\*\*(.+)\*\*$", words, re.MULTILINE)
         title = _title(words) or path.stem
-        yield Card(_link(str(path)), title, question[1] if question else "", shown[-1])
+        yield Tile(_link(str(path)), title, question[1] if question else "", shown[-1])
 
 
 def _picture(explorer: str) -> Path:

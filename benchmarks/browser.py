@@ -2,7 +2,7 @@
 
 The first figure runs from pressing the front page's button, with an empty cache, to the first
 explorer's picture, with its cells run as soon as they can be. The second runs from an arrow key on
-a slider to the frame that shows the new picture, and is the median over degrees 2 to 10. The recipe
+a slider to the frame that shows the new picture, and is the median of nine presses. The recipe
 is that of the `explorers` benchmark, under `interact` in the same kernel.
 
 Both are given as wall time, and as the processor time of all of the browser's processes.
@@ -81,7 +81,7 @@ def measure(page):
     yield "A key press to new pixels, ms", (ours := key_presses(explorer))
     recipe = notebook.run("def mean_squared_error", RECIPE.format(width=size[0], height=size[1]))
     recipe.locator("img").wait_for()
-    yield "The same with `interact`, ms", (theirs := key_presses(recipe))
+    yield "The same with `interact`, ms", (theirs := key_presses(recipe.first))
     yield "Times as fast", theirs / ours
 
 

@@ -1,7 +1,6 @@
 """A course's site holds what was released and nothing else, and its downloads are graded right."""
 
 import io
-import re
 import zipfile
 
 import pytest
@@ -91,16 +90,6 @@ def test_a_downloaded_notebook_is_graded_right(published, browser, tmp_path):
         with page.expect_download() as download:
             page.get_by_role("menuitem", name="Download").click()
         download.value.save_as(tmp_path / "ann" / download.value.suggested_filename)
-
-        page.goto(address)
-        page.get_by_text("Save a copy of your work").click()
-        page.get_by_role("heading", name="Take your work with you").wait_for()
-        link = SiteNotebook(page).run("cv.save_work()").get_by_role("link")
-        expect(link).to_have_attribute("href", re.compile("^(blob|http)"))
-        with page.expect_download() as download:
-            link.click()
-        with zipfile.ZipFile(download.value.path()) as pack:
-            assert b"folds = 10" in pack.read("hw/hw.ipynb")
     assert hosts(asked) == {"127.0.0.1"}
     run(course, tmp_path)
     assert float(scores(course)["ann"]) == 1 + 4

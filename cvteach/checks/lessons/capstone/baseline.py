@@ -1,4 +1,4 @@
-"""`majority_error`: the score to beat."""
+"""`majority_error`: the error to beat."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -77,5 +77,5 @@ MAJORITY_ERROR = Exercise(
         "Take the class at the position of the largest count. Compare `y_test` with it, and "
         "return the mean of the mismatches.",
     ),
-    revisit="08-capstone: The score to beat",
+    revisit="08-capstone: The error to beat",
 )

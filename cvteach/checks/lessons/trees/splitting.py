@@ -113,7 +113,7 @@ _ALWAYS_NONE = replace(
 
 
 @dataclass(frozen=True)
-class Option:
+class Cut:
     """One possible split. `rank` is its place among the `choices` thresholds of its column."""
 
     column: int
@@ -131,7 +131,7 @@ class Option:
         return measure(self.left) + measure(self.right)
 
 
-def options(X: Table, y: Labels, at: str = "midpoint", smallest: str = "one") -> Iterator[Option]:
+def options(X: Table, y: Labels, at: str = "midpoint", smallest: str = "one") -> Iterator[Cut]:
     """Every split that is allowed, by column and then by threshold."""
     fewest = {"one": 1, "two": 2, "quarter": len(y) / 4}[smallest]
     for column, values in enumerate(X.T):
@@ -140,7 +140,7 @@ def options(X: Table, y: Labels, at: str = "midpoint", smallest: str = "one") ->
             left = values <= below
             threshold = {"below": below, "above": above}.get(at, (below + above) / 2)
             if fewest <= left.sum() <= len(y) - fewest:
-                yield Option(column, threshold, rank, len(gaps), y[left], y[~left])
+                yield Cut(column, threshold, rank, len(gaps), y[left], y[~left])
 
 
 def table(labels: str, *columns: str) -> dict[str, Any]:
@@ -233,7 +233,7 @@ def _judge(call: Call, at: str, smallest: str, tie: str) -> None:
         raise Wrong(problem, WRONG_TIE)
 
 
-def _tripped_by(call: Call, possible: list[Option], wrong: Wrong | None) -> Mistake | None:
+def _tripped_by(call: Call, possible: list[Cut], wrong: Wrong | None) -> Mistake | None:
     """What is special about an input on which the answer failed, or found no split."""
     if call.probe(**table("00111", "12468")) is None:
         if wrong:
@@ -254,8 +254,8 @@ def _tripped_by(call: Call, possible: list[Option], wrong: Wrong | None) -> Mist
     return None
 
 
-def _matching(question: Question | None, possible: list[Option]) -> Option | None:
-    def matches(option: Option) -> bool:
+def _matching(question: Question | None, possible: list[Cut]) -> Cut | None:
+    def matches(option: Cut) -> bool:
         return question is not None and (
             option.column == question[0] and abs(option.threshold - question[1]) < 1e-9
         )
@@ -298,12 +298,12 @@ def _minority(labels: Labels) -> int:
     return int(np.unique(labels, return_counts=True)[1].min())
 
 
-def _saves(option: Option) -> bool:
+def _saves(option: Cut) -> bool:
     return option.mistakes < node_mistakes(np.concatenate([option.left, option.right]))
 
 
 # Each is what a wrong answer might minimise; of a pair, the first part comes first.
-_PREFERENCES: list[tuple[Mistake, Callable[[Option], Any]]] = [
+_PREFERENCES: list[tuple[Mistake, Callable[[Cut], Any]]] = [
     (common.MAXIMISED, lambda o: -o.mistakes),
     (common.LAST_CANDIDATE, lambda o: (-o.column, -o.rank)),
     (FIRST_GAIN, lambda o: (o.column, o.rank)),
@@ -333,7 +333,7 @@ _PREFERENCES: list[tuple[Mistake, Callable[[Option], Any]]] = [
 
 
 def _preference(
-    call: Call, chosen: Option, possible: list[Option], allowed: Callable[..., Iterator[Option]]
+    call: Call, chosen: Cut, possible: list[Cut], allowed: Callable[..., Iterator[Cut]]
 ) -> Mistake:
     """The rule that picks the answer's split on this table and on twenty others."""
     picks = [(chosen, possible)]

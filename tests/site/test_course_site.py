@@ -90,6 +90,10 @@ def test_a_downloaded_notebook_is_graded_right(published, browser, tmp_path):
         with page.expect_download() as download:
             page.get_by_role("menuitem", name="Download").click()
         download.value.save_as(tmp_path / "ann" / download.value.suggested_filename)
+
+        page.goto(address)
+        page.get_by_text("Save a copy of your work").click()
+        page.get_by_role("heading", name="Take your work with you").wait_for()
     assert hosts(asked) == {"127.0.0.1"}
     run(course, tmp_path)
     assert float(scores(course)["ann"]) == 1 + 4

@@ -128,10 +128,10 @@ def test_every_question_is_put(in_kernel):
     assert in_kernel("questions()") == ""
 
 
-def test_each_mistake_is_named(in_kernel):
-    assert in_kernel("wrong_answers()") == ""
-
-
 @pytest.mark.parametrize("name", cv.widgets.__all__)
 def test_the_explorer_draws_at_the_ends_of_its_controls(in_kernel, name):
     assert in_kernel(f"ends_of_controls({name!r})") == ""
+
+
+def test_each_mistake_is_named(in_kernel):
+    assert in_kernel("wrong_answers()") == ""

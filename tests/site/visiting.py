@@ -17,7 +17,8 @@ _EVALUATE = """async code => {
     const run = kernel.requestExecute({code});
     let said = '';
     run.onIOPub = ({content}) => { said += content.text ?? content.traceback?.join('\\n') ?? ''; };
-    return [(await run.done).content.status, said];
+    const late = new Promise((_, fail) => setTimeout(fail, 240000, Error('Still running')));
+    return [(await Promise.race([run.done, late])).content.status, said];
 }"""
 
 

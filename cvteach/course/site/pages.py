@@ -77,7 +77,9 @@ def _picture(explorer: str) -> Path:
 
 
 def _link(notebook: str) -> str:
-    return f"lite/lab/index.html?path={quote(notebook)}"
+    """In a workspace that it shared, the tabs of the last visit would open in front of it."""
+    workspace = re.sub(r"[^A-Za-z0-9]+", "-", notebook.removesuffix(".ipynb"))
+    return f"lite/lab/index.html?path={quote(notebook)}&workspace={workspace}"
 
 
 def _title(markdown: str) -> str:

@@ -78,7 +78,8 @@ class Subject:
             {"np": np} | own.__globals__ | dict(zip(own.__code__.co_freevars, cells, strict=True))
         )
         scope[own.__code__.co_name] = lambda *_: None  # in case the edit does not compile
-        attempt(exec, source, scope)
+        # In a browser, only code from the learner's own file is watched for endless loops.
+        attempt(lambda: exec(compile(source, own.__code__.co_filename, "exec"), scope))
         return Subject(scope[own.__code__.co_name])
 
     def forgetful(self) -> list["Subject"]:

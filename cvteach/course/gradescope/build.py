@@ -60,7 +60,11 @@ def build_autograder(
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
         "requirements.txt": "".join(f"{line}\n" for line in _requirements(assignment)).encode(),
         **pack(assignment, limits),
-        **{f"library/{name}": data for name, data in package_files(worked=False).items()},
+        **{
+            f"library/{name}": data
+            for name, data in package_files(worked=False).items()
+            if not name.endswith(".ipynb")
+        },
     }
     path = course.results(lesson) / "autograder.zip"
     _write_zip(path, contents)

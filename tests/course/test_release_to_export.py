@@ -58,7 +58,7 @@ def release_without_answers(course):
     edit(course, WRITTEN, lambda cell: cell.update(attachments={"a.png": {"image/png": PNG}}))
     shutil.copy(course.source(LESSON) / FILE, course.source(LESSON) / f"{FILE}.bak")
     assert f"{FILE}.bak" in cvteach("release", LESSON)
-    (handout,) = course.folder("release", LESSON).iterdir()
+    (handout,) = (p for p in course.folder("release", LESSON).iterdir() if p.suffix != ".whl")
     assert not [each for each in (PNG, "cv.solution", "seed=7") if each in handout.read_text()]
 
 

@@ -134,4 +134,5 @@ def test_the_explorer_draws_at_the_ends_of_its_controls(in_kernel, name):
 
 
 def test_each_mistake_is_named(in_kernel):
-    assert in_kernel("wrong_answers()") == ""
+    problems = in_kernel("wrong_answers()")
+    assert not problems, problems

@@ -2,7 +2,9 @@
 
 import copy
 import math
-from collections.abc import Mapping
+import pickle
+from collections.abc import Callable, Mapping
+from functools import lru_cache, wraps
 from numbers import Real
 from typing import Any
 
@@ -25,6 +27,17 @@ def copied(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(copied, value))
     return value if callable(value) else copy.deepcopy(value)
+
+
+def remembered(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Keep a slow function's results by its pickled arguments: a class meets the same inputs.
+
+    >>> doubled = remembered(lambda values: 2 * values)
+    >>> doubled(np.arange(3)) is doubled(np.arange(3))
+    True
+    """
+    result = lru_cache(maxsize=256)(lambda arguments: function(*pickle.loads(arguments)))
+    return wraps(function)(lambda *arguments: result(pickle.dumps(arguments)))
 
 
 def same(a: Any, b: Any) -> bool:

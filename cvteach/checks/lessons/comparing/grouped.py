@@ -17,7 +17,7 @@ from cvteach.checks.audits.split_audit import WRONG_FOLD_COUNT
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed, compare
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.engine.values import same
+from cvteach.checks.engine.values import remembered, same
 from cvteach.checks.lessons.leakage.nested_audit import (
     INNER_ERROR_REPORTED,
     WINNER_CROSS_VALIDATED,
@@ -54,6 +54,7 @@ def _folds(rows: Array, groups: Array, k: int, grouped: bool = True) -> list[tup
     return [(rows[train], rows[held]) for train, held in splits]
 
 
+@remembered
 def _results(
     X: Values, y: Values, groups: Array, candidates: Sequence[int], k: int
 ) -> tuple[float, list[tuple[Mistake, float]]]:
@@ -109,7 +110,7 @@ def _case(rng: Generator, candidates: list[int], k: int) -> Inputs:
 
 
 def _tells_apart(case: Inputs) -> bool:
-    right, mistakes = _results(**case)
+    right, mistakes = _results(*case.values())
     named: dict[float, Mistake | None] = {round(right, 4): None}
     return all(named.setdefault(round(value, 4), slip) is slip for slip, value in mistakes)
 
@@ -129,7 +130,7 @@ def _judge(call: Call) -> None:
         if "'groups' parameter should not be None" in crash.problem:
             crash.mistake = GROUPS_NOT_PASSED
         raise
-    right, mistakes = _results(**call.inputs)
+    right, mistakes = _results(*call.inputs.values())
     try:
         compare(actual, right)
     except Wrong as wrong:

@@ -77,7 +77,8 @@ def _judge(call: Call) -> None:
 
 def _require_past_only(n: int, splits: Sequence[Split]) -> None:
     for train, validation in splits:
-        if future := {row for row in train if row > min(validation, default=n)}:
+        first = min(validation, default=n)
+        if future := {row for row in train if row > first}:
             swapped = all(sorted(other) == list(range(min(t, default=0))) for t, other in splits)
             problem = f"the model for {rows(validation)} trains on {rows(future)}."
             mistake = audit.PARTS_SWAPPED if swapped else TRAINED_ON_FUTURE

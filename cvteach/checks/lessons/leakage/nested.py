@@ -18,7 +18,7 @@ from cvteach.checks.audits.split_audit import backwards
 from cvteach.checks.engine.call import Call, Crashed, compare
 from cvteach.checks.engine.common_mistakes import LAST_CANDIDATE, MAXIMISED
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
-from cvteach.checks.engine.values import same
+from cvteach.checks.engine.values import remembered, same
 from cvteach.checks.lessons.leakage.nested_audit import audit_models, audit_rows
 from cvteach.checks.lessons.leakage.rates import (
     WRONG_LOSSES,
@@ -118,19 +118,23 @@ def _judge(call: Call) -> None:
         ):
             crash.mistake = crash.mistake or INNER_SIZE
         raise
-    outer = _inner_errors(Vote, call["candidates"], call["X"], call["y"], call["outer_splits"])
-    if not any(same(actual, np.mean(errors)) for errors in product(*_fair_errors(call, outer))):
+    outer, fair_errors = _outer_errors(*call.inputs.values())
+    if not any(same(actual, np.mean(errors)) for errors in product(*fair_errors)):
         audit_models(call, recorder.fits)
         audit_rows(call, recorder.fits, reports_best_mean=same(actual, outer.mean(axis=1).min()))
         compare(actual, call.expected())
 
 
-def _fair_errors(call: Call, outer: Values) -> Iterator[set[float]]:
-    """For each outer fold, the errors of all the candidates that tie for first place."""
-    for errors, (train, _) in zip(outer.T, call["outer_splits"], strict=True):
-        inner = call["make_inner_splits"](len(train))
-        table = _inner_errors(Vote, call["candidates"], call["X"][train], call["y"][train], inner)
-        yield set(errors[np.isclose(table.mean(axis=1), table.mean(axis=1).min())])
+@remembered
+def _outer_errors(*args: Any) -> tuple[Values, list[set[float]]]:
+    """Every candidate's, and for each outer fold those of the ones that tie for first place."""
+    make_model, candidates, X, y, outer_splits, make_inner_splits = args
+    outer, fair = _inner_errors(make_model, candidates, X, y, outer_splits), []
+    for errors, (train, _) in zip(outer.T, outer_splits, strict=True):
+        inner = make_inner_splits(len(train))
+        means = _inner_errors(make_model, candidates, X[train], y[train], inner).mean(axis=1)
+        fair.append(set(errors[np.isclose(means, means.min())]))
+    return outer, fair
 
 
 def _choosing(mistake: Mistake, choose: Callable[..., Any]) -> Mistake:

@@ -1,8 +1,7 @@
 """The exercise `search_pipeline`. scikit-learn is slow to load, so only a check imports it."""
 
-import pickle
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,9 @@ from numpy.random import Generator
 from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
-from cvteach.checks.engine.call import Call, Crashed, matches_reference
+from cvteach.checks.engine.call import Call, Crashed, compare
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.values import remembered
 from cvteach.checks.lessons.leakage.pipeline import STEP_BEFORE_SPLIT
 from cvteach.checks.lessons.search.winner import MINIMISED
 
@@ -59,19 +59,19 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
 
 def _judge(call: Call) -> None:
     try:
-        matches_reference(call)
+        compare(call.run(), _answer(*call.inputs.values()))
     except Crashed as crash:
         if "Invalid parameter" in str(crash.error):
             crash.mistake = GRID_NAME
         raise
 
 
-@lru_cache(maxsize=256)  # A search is slow, and every wrong answer meets the same ones.
-def _searched(case: bytes, before: tuple[str, ...], inside: tuple[str, ...]) -> Any:
+@remembered
+def _searched(case: Inputs, before: tuple[str, ...], inside: tuple[str, ...]) -> Any:
     """The fitted search, with some steps fitted `before` it and others `inside`."""
     from sklearn import impute, linear_model, model_selection, pipeline, preprocessing
 
-    X, y, Cs, splits, scoring = pickle.loads(case)
+    X, y, Cs, splits, scoring = case.values()
     steps = {"fill": impute.SimpleImputer, "scale": preprocessing.StandardScaler}
     for name in before:
         X = steps[name]().fit_transform(X)
@@ -81,16 +81,16 @@ def _searched(case: bytes, before: tuple[str, ...], inside: tuple[str, ...]) -> 
     return search.fit(X, y)
 
 
-def _slipped(
+def _answer(
     *inputs: Any,
     before: tuple[str, ...] = (),
     inside: tuple[str, ...] = ("fill", "scale"),
     report: str = "best",
     **changes: Any,
 ) -> tuple[float, float]:
-    """The answer with other steps, another thing to `report`, or `changes` to its arguments."""
+    """The answer, or a slip: other steps, another thing to `report`, `changes` to arguments."""
     case = dict(zip(("X", "y", "Cs", "splits", "scoring"), inputs, strict=True)) | changes
-    search = _searched(pickle.dumps([*case.values()]), before, inside)
+    search = _searched(case, before, inside)
     scores = search.cv_results_["mean_test_score"]
     at = scores.argmin() if report == "lowest" else scores.argmax()
     score = search.score(case["X"], case["y"]) if report == "training" else scores[at]
@@ -98,7 +98,7 @@ def _slipped(
 
 
 def _slip(mistake: Mistake, **how: Any) -> Mistake:
-    return mistake.made_by(partial(_slipped, **how))
+    return mistake.made_by(partial(_answer, **how))
 
 
 SEARCH_PIPELINE = Exercise(

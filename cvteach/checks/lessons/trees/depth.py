@@ -17,7 +17,7 @@ from cvteach.checks.audits.split_audit import backwards
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import MAXIMISED, PERCENTAGE, SWAPPED_RESULTS
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.engine.values import same
+from cvteach.checks.engine.values import remembered, same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR, Labels
 from cvteach.checks.lessons.trees.reduction import COUNT_FOR_RATE
@@ -111,10 +111,13 @@ def _read(value: Any) -> tuple[float, Errors]:
     return reading.number(first), reading.numbers(second)
 
 
+_expected = remembered(reference.choose_depth)
+
+
 def _judge(call: Call) -> None:
     recorder = Recorder(call["X"], call["y"], _make_tree)
     depth, errors = call.run(make_tree=recorder)
-    depths, (_, expected) = call["depths"], call.expected()
+    depths, (_, expected) = call["depths"], _expected(*call.inputs.values())
     if not same(errors, expected):
         # A tree forgets its last fit, so using one again does no harm.
         fits = [replace(fit, refit=False) for fit in recorder.fits]

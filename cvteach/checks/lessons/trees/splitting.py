@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -123,9 +123,9 @@ class Cut:
     left: Labels
     right: Labels
 
-    @property
+    @cached_property
     def mistakes(self) -> int:
-        return node_mistakes(self.left.tolist()) + node_mistakes(self.right.tolist())
+        return node_mistakes(self.left) + node_mistakes(self.right)
 
     def total(self, measure: Callable[[Labels], float]) -> float:
         return measure(self.left) + measure(self.right)

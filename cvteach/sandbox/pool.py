@@ -1,5 +1,6 @@
 """Run many notebooks at once, one on each core."""
 
+import os
 import sys
 import tempfile
 import threading
@@ -76,12 +77,14 @@ class Runner:
             secret = Path(tempfile.mkdtemp(prefix="judge-", dir=scratch))
             (secret / WORK).mkdir()
             placing(self._judge_files or {})(secret)
-            for launch in stack.enter_context(launchers(settings, self._workers)):
+            cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+            for n, launch in enumerate(stack.enter_context(launchers(settings, self._workers))):
                 judge = None
                 if self._judge_files is not None:
                     judge = Judge(partial(start_judge, settings, secret / WORK))
                     stack.enter_context(closing(judge))
-                self._idle.put(Bench(launch, scratch, self._limits, cancel, judge))
+                share = cores[n :: self._workers]
+                self._idle.put(Bench(launch, scratch, self._limits, cancel, judge, share))
             self._threads = ThreadPoolExecutor(self._workers)
             stack.callback(self._threads.shutdown, cancel_futures=True)
             stack.callback(cancel.set)

@@ -57,7 +57,8 @@ def is_withheld(module: str) -> bool:
     (True, False)
     """
     place = _PACKAGE.parent.joinpath(*module.split("."))
-    return any(place.is_relative_to(path.with_suffix("")) for path in withheld_paths())
+    is_ours = module.startswith(f"{_PACKAGE.name}.")
+    return is_ours and any(place.is_relative_to(path.with_suffix("")) for path in withheld_paths())
 
 
 def import_path() -> list[Path]:

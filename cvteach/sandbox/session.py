@@ -1,8 +1,9 @@
 """The grader's end of the conversation with one kernel."""
 
+import os
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -31,6 +32,7 @@ class Bench:
     limits: Limits
     cancel: Event
     judge: Judge | None
+    cores: Sequence[int]
 
 
 @dataclass
@@ -124,6 +126,9 @@ def open_session(bench: Bench, fill: Fill) -> Iterator[Session]:
         kernel = stack.enter_context(bench.launch(folder, address))
         if bench.judge:
             bench.judge.welcome()
+            # They take turns thousands of times, and waking another core costs more than a turn.
+            for pid in (kernel.pid, bench.judge.pid) if bench.cores else ():
+                os.sched_setaffinity(pid, bench.cores)
         watch = KernelWatch(kernel.pid, folder, bench.limits, bench.cancel, bench.judge)
         stack.callback(process_tree.kill, kernel.pid)
         yield Session(kernel, stack.enter_context(closing(watch)), folder, stack.close, bench.judge)

@@ -1,6 +1,7 @@
 """A built-in lesson's demonstrations are left out only where that changes nothing."""
 
 import json
+import sys
 
 import pytest
 
@@ -8,14 +9,16 @@ from cvteach.checks.engine.notebooks import lessons, shipped
 from cvteach.course.author.create import create_course
 from cvteach.course.common.assignment import Part
 from cvteach.course.grade import Options, grade
+from cvteach.course.grade.assess import runner_for
 from cvteach.course.grade.demonstrations import demonstrations, not_needed
 from cvteach.course.release.handout import release
 from cvteach.course.release.load import load_assignment
 from cvteach.course.repair import Placed
 from cvteach.course.repair.read import Submitted
 from cvteach.course.report.publish import load_results
-from cvteach.sandbox import why_unconfinable
+from cvteach.sandbox import Cell, Job, Limits, why_unconfinable
 from tests.course.builder import Copy, code, graded
+from tests.sandbox.helpers import value
 
 SETUP = "import numpy as np\nimport cvteach as cv\nrng = np.random.default_rng(0)"
 SHOWN = {
@@ -161,3 +164,12 @@ def test_each_lesson_gives_the_marks_of_a_full_run(lesson, tmp_path):
     copy.save(tmp_path / "sent" / "ada.ipynb")
     (result,) = graded_both_ways(course, lesson, tmp_path / "sent").values()
     assert 0 < result.score < result.max_score
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a warm parent")
+def test_what_only_the_answers_import_is_loaded_once_for_the_class(tmp_path):
+    assignment = load_assignment(create_course(tmp_path / "course").course, "10-comparing")
+    with runner_for(assignment, Limits(), private=[], confine=False, workers=1) as runner:
+        (result,) = runner.run([Job("ada", [Cell("import sys; 'sklearn' in sys.modules")])])
+    assert value(result.cells[0]) == "True"

@@ -33,10 +33,11 @@ class Assessment:
 def runner_for(
     assignment: Assignment, limits: Limits, *, private: Iterable[Path], **options: Any
 ) -> Runner:
-    """A runner that warms up on the modules that the handout imports. Enter it early."""
+    """A runner that warms up on the modules that the solution imports. Enter it early."""
     parts = {part for master in assignment.masters for part in master.parts}
     parts -= demonstrations(assignment)
-    modules = imported_modules(part.released for part in parts if part.kind == "code")
+    code = (part for part in parts if part.kind == "code")
+    modules = imported_modules(part.solution if part.is_answer else part.released for part in code)
     judge = judges_files(assignment)
     return Runner(limits, private=tuple(private), preload=modules, judge=judge, **options)
 

@@ -90,6 +90,7 @@ def _results(
         (WINNER_CROSS_VALIDATED, errors(outer).mean(axis=0).min()),
         (INNER_ERROR_REPORTED, inner.min(axis=1).mean()),
         (WRONG_FOLD_COUNT, nested(five, searches(five, 5))),
+        (WRONG_FOLD_COUNT, nested(outer, searches(outer, 5))),
         (common.NEGATED, -right),
         (SUMMED_FOLDS, k * right),
         (ROOT_TAKEN, np.sqrt(right)),
@@ -115,10 +116,12 @@ def _tells_apart(case: Inputs) -> bool:
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
-    # A mistake in the search shows only where it changes the winner.
-    while not _tells_apart(first := _case(rng, [1, 3, 4, 5], 2)):
+    # A mistake in the search shows only where it changes the winner. Few tables show them all,
+    # so start from one that does. Scaling y changes the result, and no winner.
+    source = np.random.default_rng(0)
+    while not _tells_apart(first := _case(source, [1, 3, 4, 5], 2)):
         pass
-    yield first
+    yield {**first, "y": first["y"] * rng.uniform(1, 2)}
     yield _case(rng, [6, 2], 3)
 
 

@@ -95,7 +95,7 @@ def _children(codes: str, coding: Sequence[Any] = CODINGS[1]) -> list[Labels]:
 
 def _reduction_cases(rng: Generator) -> Iterator[Inputs]:
     fixed = ["0001000|11011", "111|01000", "000|11", "0010|001", "00|11|1", "0010|11011|10100"]
-    fixed += ["00120|2212|110", "012|120|201", "0|1|2|3|33", "11|111"]
+    fixed += ["00120|2212|110", "012|120|201", "0|1|2|3|33", "11|111", "01|11|000"]
     for codes in fixed:
         yield {"children": _children(codes)}
     for coding in CODINGS:

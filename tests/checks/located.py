@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from cvteach.core.tree import node_mistakes
 from tests.checks.answers import Sample
 
 LOCATED = []
@@ -213,3 +214,53 @@ def rows_joined_with_a_plus(make_model, degrees, X, y, train, validation, test):
 @wrong("repeated_predictions", "star-missing")
 def a_pair_passed_whole(make_model, draw_sample, points, repeats):
     return [make_model().fit(draw_sample()).predict(points) for _ in range(repeats)]
+
+
+@wrong("mean_squared_error", "fixed-number")
+def always_the_first_prediction(y, predicted):
+    return sum((y[i] - predicted[0]) ** 2 for i in range(len(y))) / len(y)
+
+
+@wrong("auc_from_ranks", "numbers-as-mask")
+def labels_in_square_brackets(y, probabilities):
+    return np.mean(np.sign(probabilities[y, None] - probabilities[1 - y]) + 1) / 2
+
+
+@wrong("choose_degree", "wrong-side-of-slice")
+def all_but_the_best(degrees, train_errors, validation_errors):
+    (best,) = validation_errors.argsort(kind="stable")[1:]
+    return degrees[best]
+
+
+@wrong("confusion_counts", "if-for-elif")
+def a_second_chain(y, probabilities, threshold):
+    counts = [0, 0, 0, 0]
+    for label, p in zip(y, probabilities, strict=True):
+        if p >= threshold:
+            counts[1 - label] += 1
+        if label:
+            counts[2] += 1
+        else:
+            counts[3] += 1
+    return counts
+
+
+@wrong("mean_log_loss", "brackets-misplaced")
+def one_outside_the_logarithm(y, p):
+    return -np.mean(np.where(y, np.log(p), 1 - np.log(p)))
+
+
+@wrong("majority_error", "wrong-function")
+def a_result_that_never_changes(y_train, y_test):
+    return len(y_test != Counter(y_train).most_common(1)[0][0]) / len(y_test)
+
+
+@wrong("error_reduction", "one-out")
+def small_children_left_out(children):
+    after = sum(node_mistakes(child) for child in children if len(child) >= 3)
+    return (node_mistakes(np.concatenate(children)) - after) / sum(map(len, children))
+
+
+@wrong("one_standard_error_choice", "wrong-on-equality")
+def two_slips(errors, standard_errors):
+    return np.flatnonzero(errors < errors.min() + standard_errors[errors.argmin()])[-1]

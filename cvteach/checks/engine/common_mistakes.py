@@ -107,7 +107,7 @@ SWAPPED_RESULTS = Mistake(
 MISCOUNTED = Mistake(
     "scaled-by-a-count",
     "Divided by the wrong count, or not at all",
-    "But for that, your number is right. A mean divides once, by how many things were added.",
+    "Yours is a multiple of the right number. A mean divides once, by how many things were added.",
 )
 NEGATED = Mistake(
     "negated", "Flipped the sign", "The size is right. Which way round should the sign be?"

@@ -135,7 +135,9 @@ BAD_UNPACKING = Mistake(
     "Print what you unpack. A loop over a dict gives only its keys; `.items()` gives pairs.",
 )
 BOUNDS_REVERSED = Mistake(
-    "bounds-reversed", "Gave the upper bound first", "`rng.uniform` takes the lower bound first."
+    "bounds-reversed",
+    "Gave a lower bound above the upper one",
+    "`rng.uniform` takes the lower bound first, then the upper, and only then the size.",
 )
 NO_SUCH_METHOD = Mistake(
     "not-a-model-method",
@@ -186,11 +188,17 @@ OTHER_TABLE = Mistake(
     "Applied splits to other rows than they were made for",
     "Splits count from 0 within the rows that you made them for. Pass just those rows with them.",
 )
+ONE_NUMBER_ONLY = Mistake(
+    "array-for-number",
+    "Gave an array to a function that takes one number",
+    "`float`, `int` and the functions of `math` take one number. numpy's take whole arrays.",
+)
 _BY_TYPE: dict[type, Mistake] = {ZeroDivisionError: DIVISION_BY_ZERO, KeyError: NO_SUCH_KEY}
 
 _SIGNS = (
     (r"unhashable type: '(dict|list)'", DICT_AS_KEY),
     (r"'tuple' object does not support item assignment", TUPLE_CHANGED),
+    (r"arrays can be converted to Python scalars", ONE_NUMBER_ONLY),
     (r"has an inhomogeneous shape", RAGGED),
     (r"(too many|not enough) values to unpack", BAD_UNPACKING),
     (r"^high - low < 0", BOUNDS_REVERSED),
@@ -226,11 +234,12 @@ _SIGNS = (
     (r"'(numpy\.)?(int|float)\d*' object is not iterable", ONE_FOR_MANY),
     (r"only integers, slices|must be integers or slices, not (numpy\.)?float", VALUE_AS_INDEX),
     (r"'(numpy\.)?((int|float)\d*|ndarray|list|tuple)' object is not callable", NOT_CALLABLE),
+    (r"'Recorded' object is not callable", NOT_CALLABLE),
     (r"\(\) (missing \d+ required|takes .* (given|arguments))", WRONG_ARGUMENTS),
     (r"Cannot interpret '\d+' as a data type", WRONG_ARGUMENTS),
     (r"\.Generator' object has no attribute", OTHER_RANDOM_API),
     (r"'range' object (does not support item|has no attribute '(pop|remove))", RANGE_CHANGED),
-    (r"need at least one array to", NOTHING_FOUND),
+    (r"need at least one array to|^y is empty", NOTHING_FOUND),
     (r"cannot access local variable", NEVER_ASSIGNED),
     (r"array split does not result in an equal division", EQUAL_PIECES),
     (r"arrays used as indices must be of integer", FLOAT_INDICES),

@@ -10,8 +10,8 @@ import textwrap
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import accumulate, combinations, pairwise, permutations
+from dataclasses import dataclass, replace
+from itertools import accumulate, combinations, pairwise, permutations, product
 from typing import Any, NamedTuple
 
 from cvteach.checks.engine import slips
@@ -41,12 +41,16 @@ _CONFUSED: list[tuple[Any, ...]] = [
     (slips.COMPARISON, [" < ", " > ", " <= ", " >= ", " == ", " != "], [" is ", " == "]),
     (slips.LOGIC, [" and ", " or "], [" & ", " | "], ["True", "False"], ["any", "all"]),
     (slips.LOOP_EXIT, ["break", "continue"]),
+    (slips.BRANCHES, ["if", "elif"]),
     (slips.OPERATOR, [" + ", " - ", " * ", " / "], [" / ", " // ", " % "], [" * 2", " ** 2"]),
     (slips.RUNNING_TOTAL, [" += ", " -= "]),
-    (slips.AXIS, ["axis=0", "axis=1"]),
+    (slips.COMPARISON, [" & ", " == "]),
+    (slips.AXIS, ["axis=0", "axis=1"], [".shape[0]", ".shape[1]"]),
     (slips.FUNCTION, ["min", "max", "argmin", "argmax"], ["sum", "mean", "len"], ["std", "var"]),
     (slips.FUNCTION, ["append", "extend"], ["keys", "values", "items"], ["log", "log10"]),
     (slips.FUNCTION, ["mean", "nanmean"], ["sort", "unique"], ["floor", "ceil"]),
+    (slips.FUNCTION, ["mean", "max", "min"], ["sort", "argsort"], ["zeros", "ones"]),
+    (slips.FUNCTION, ["nanmedian", "nanmean"], ["any", "sum"]),
 ]
 _REPLACED = [
     (slips.MATRIX_PRODUCT, r" \* ", " @ "),
@@ -54,6 +58,8 @@ _REPLACED = [
     *((slips.START, r"(?<== )[\d.e+]+$", text) for text in ("float('inf')", "0", "-float('inf')")),
     (slips.FUNCTION, r"(?<![\w.])(np\.)?(min|max|sum|median)\(", "np.mean("),
     (slips.LOGIC, r"\bnot |~", ""),
+    (slips.SLICE_SIDE, r"\[([^][:,]+):\]", r"[:\1]"),
+    (slips.SLICE_SIDE, r"\[:([^][:,]+)\]", r"[\1:]"),
     (slips.RUNNING_TOTAL, " = ", " += "),
     (slips.RUNNING_TOTAL, r" \+= ", " = "),
     (slips.AXIS, r"(, )?axis=-?\d", ""),
@@ -69,10 +75,26 @@ _REPLACED = [
 _BARRED = re.compile(
     r"\b(\w+)(\.(append|extend|insert)\(|\[.*\] = | \+= ).*\b\1\b(?![\[.])|\*\* \(1\)"
 )
+_COMPARED = r"[\w.]+(\[\w+\])? [=!<>]=? [\w.]+"
 _LOOPS = (ast.For, ast.While)
 _HAVE_AN_AXIS = re.compile(r"(nan|arg)?(delete|append|concatenate|mean|sum|var|std|min|max)$")
-_STEPS = ["({}) ** 2", "({})[0]", "[{}]", "len({})", "range({})", "np.array({})", "np.mean({})"]
-_STEPS += ["np.unique({})", "np.flatnonzero({})", "({}).items()"]
+_STEPS = {
+    replace(slips.STEP_MISSING, advice=f"{slips.STEP_MISSING.advice} {question}"): step
+    for step, question in [
+        ("({}) ** 2", "Should it be squared?"),
+        ("({})[0]", "Do you need a whole collection, or one item of it?"),
+        ("[{}]", "Do you need a single item, or a collection that holds it?"),
+        ("len({})", "Do you need a collection, or how many items it has?"),
+        ("range({})", "Do you need a count, or the numbers up to it?"),
+        ("np.array({})", "Is it an array?"),
+        ("any({})", "Do you need several truth values, or one?"),
+        ("np.mean({})", "Do you need several numbers, or one that sums them up?"),
+        ("np.unique({})", "Should it be in order, and without repeats?"),
+        ("np.flatnonzero({})", "Do you need a mask, or row numbers?"),
+        ("np.concatenate({})", "Do you need several pieces, or one flat array?"),
+        ("({}).items()", "Do you need a dict's keys alone, or its values too?"),
+    ]
+}
 
 
 def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[Edit]:
@@ -87,13 +109,14 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
             code = _Code(source)
     except (SyntaxError, ValueError, IndexError, RecursionError):  # the text may be anything
         return
-    order = {slip: place for place, slip in enumerate(wanted)}
-    many = _of_expressions(code) if slips.VARIABLE in order else ()  # slow to list
-    small = [pair for pair in (*_of_text(code), *_axes(code), *many) if pair[0] in order]
-    large = (*_moves_outwards(code), *_moves_within_blocks(code), *_renamings(code))
-    found = [*(pair for pair in large if pair[0] in order), *_alone_and_together(code, small)]
+    order = {slip.id: place for place, slip in enumerate(wanted)}
+    is_full = slips.SWAPPED.id in order  # the edits of expressions are slow to list
+    many = (*_of_expressions(code), *_of_variables(code)) if is_full else ()
+    small = [pair for pair in (*_of_text(code), *_axes(code), *many) if pair[0].id in order]
+    large = (*_moves_outwards(code), *_moves_within_blocks(code), *_renamings(code), *_masks(code))
+    found = [*(pair for pair in large if pair[0].id in order), *_alone_and_together(code, small)]
     seen, barred = {code.text}, len(_BARRED.findall(code.text))
-    for slip, changes in sorted(found, key=lambda pair: order[pair[0]]):
+    for slip, changes in sorted(found, key=lambda pair: order[pair[0].id]):
         text = code.text
         for start, end, new in sorted(changes, reverse=True):
             text = text[:start] + new + text[end:]
@@ -117,6 +140,9 @@ class _Code:
         self.text = ast.unparse(original) + "\n"
         self.function: Any = ast.parse(self.text).body[0]
         self.lines = self.text.splitlines(keepends=True)
+        nodes = list(ast.walk(self.function))
+        self.names = {node.id for node in nodes if isinstance(node, ast.Name) and _is_set(node)}
+        self.names |= {node.arg for node in nodes if isinstance(node, ast.arg)}
         self.starts = [0, *accumulate(map(len, self.lines))]
         pairs = zip(*(_statements(tree) for tree in (self.function, original)), strict=True)
         self._original_lines: dict[int, int] = {new.lineno: old.lineno for new, old in pairs}
@@ -194,10 +220,20 @@ def _renamings(code: _Code) -> _Changes:
             yield slips.NAME_REUSED, [code.put(node, f"{node.id}_new") for node in renamed]
 
 
+def _masks(code: _Code) -> _Changes:
+    """Bracket all comparisons beside `&` or `|`, or make a mask of a name wherever it is one."""
+    bare = re.finditer(rf"(?<=[&|] ){_COMPARED}|{_COMPARED}(?= [&|])", code.text)
+    yield slips.BRACKETS, [_Change(*each.span(), f"({each[0]})") for each in bare]
+    changes = defaultdict(list)
+    for use in re.finditer(r"(~|(?<=\[)1 - |(?<=\[))([^\W\d]\w*)(?=[],)\n ])", code.text):
+        changes[use[2]].append(_Change(*use.span(), f"({use[2]} == {0 if use[1] else 1})"))
+    yield from ((slips.NUMBERS_AS_MASK, each) for each in changes.values())
+
+
 def _of_text(code: _Code) -> Iterator[tuple[Mistake, _Change]]:
     for slip, pattern, text in _REPLACED:
         for match in re.compile(pattern, re.MULTILINE).finditer(code.text, code.starts[1]):
-            yield slip, _Change(*match.span(), text)
+            yield slip, _Change(*match.span(), match.expand(text))
 
 
 def _axes(code: _Code) -> Iterator[tuple[Mistake, _Change]]:
@@ -208,22 +244,47 @@ def _axes(code: _Code) -> Iterator[tuple[Mistake, _Change]]:
                 yield slips.AXIS_MISSING, _Change(end, end, f"{comma}axis={axis}")
 
 
+def _of_variables(code: _Code) -> Iterator[tuple[Mistake, _Change]]:
+    """Put one variable for another: first those never read, then those used in like ways."""
+    pairs = re.finditer(r"(?<=\()(\w+), (\w+)(?=[,)])", code.text)  # such as `X, y`
+    places = {pair.span(): pair[0] for pair in pairs if code.names >= set(pair.groups())}
+    for span, text in product(list(places)[1:], sorted(set(places.values()))):
+        yield slips.VARIABLE, _Change(*span, text)
+    roles, reads = defaultdict(set), []
+    for parent in ast.walk(code.function):
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.Name) and node.id in code.names:
+                roles[node.id].add((type(parent), type(node.ctx), getattr(parent, "attr", "")))
+                reads += [node] if isinstance(parent, ast.AugAssign) or not _is_set(node) else []
+    unread = code.names - {node.id for node in reads}
+
+    def likeness(old: str, new: str) -> float:
+        return (new in unread) + len(roles[old] & roles[new]) / len(roles[old] | roles[new])
+
+    others = [(node, name) for node in reads for name in sorted(code.names - {node.id})]
+    for node, name in sorted(others, key=lambda other: -likeness(other[0].id, other[1])):
+        yield slips.VARIABLE, code.put(node, name)
+    for divisor in re.finditer(r"(?<= / )\w+\b(?![.([])", code.text):
+        for name in sorted(code.names):
+            yield slips.VARIABLE, _Change(*divisor.span(), f"len({name})")
+
+
 def _of_expressions(code: _Code) -> Iterator[tuple[Mistake, _Change]]:
     nodes = [node for statement in code.function.body for node in ast.walk(statement)]
-    names = {node.id for node in nodes if isinstance(node, ast.Name) and _is_set(node)}
-    names |= {node.arg for node in ast.walk(code.function) if isinstance(node, ast.arg)}
+    names = code.names
     lookups = [node for node in nodes if isinstance(node, ast.Subscript)]
     indices = {ast.unparse(node.slice) for node in lookups if isinstance(node.slice, ast.Name)}
+    counters = set(re.findall(r"for (\w+) in range", code.text))
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     for node in nodes:
         if isinstance(node, ast.Name) and node.id in indices and not _is_set(node):
             for lookup in (each for each in lookups if ast.unparse(each.slice) == node.id):
                 yield slips.POSITION, code.put(node, ast.unparse(lookup))
-        if isinstance(node, ast.Name) and node.id in names and not _is_set(node):
-            for name in sorted(names - {node.id}):
-                yield slips.VARIABLE, code.put(node, name)
-            for index in sorted(indices - {node.id}):
+        if isinstance(node, ast.Name) and node.id in names:
+            for index in sorted((indices | counters) - {node.id}):
                 yield slips.NOT_INDEXED, code.put(node, f"{node.id}[{index}]")
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+            yield from ((slips.FIXED_NUMBER, code.put(node, name)) for name in sorted(names))
         is_foreign = not isinstance(node, ast.expr) or getattr(node, "id", "") not in {"", *names}
         if (
             node not in called
@@ -242,31 +303,39 @@ def _rewritings(node: Any) -> Iterator[tuple[Mistake, str]]:
     text = ast.unparse(node)
     yield from ((slips.SWAPPED, swapped) for swapped in _swaps(node))
     yield from _as_collections(node)
+    yield from ((slips.EXTRA_STEP, f"({ast.unparse(part)})") for part in _parts(node) if part)
+    yield from ((slips.BRACKETS, f"({ast.unparse(new)})") for new in _regrouped(node))
     match node:
         case ast.Constant(int(value)):
             yield from ((slips.OFF_BY_ONE, f"({value + step})") for step in (1, -1))
         case ast.BinOp(left, op, right):
             yield slips.SWAPPED, f"({ast.unparse(ast.BinOp(right, op, left))})"
-            yield from ((slips.EXTRA_STEP, f"({ast.unparse(side)})") for side in (left, right))
-            yield from ((slips.BRACKETS, f"({ast.unparse(new)})") for new in _regrouped(node))
         case ast.Dict(keys, values):
             yield slips.SWAPPED, ast.unparse(ast.Dict(keys[::-1], values[::-1]))
-        case ast.BoolOp(_, values):
-            yield from ((slips.EXTRA_STEP, f"({ast.unparse(side)})") for side in values)
         case ast.Compare():
             yield slips.LOGIC, f"(not {text})"
-        case ast.Subscript(value) | ast.Attribute(value, "T"):
-            yield slips.EXTRA_STEP, f"({ast.unparse(value)})"
-        case ast.Call(func, args):
-            for inner in (*args[:1], *[getattr(func, "value", None)]):
-                if inner:
-                    yield slips.EXTRA_STEP, f"({ast.unparse(inner)})"
     if isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp):
         yield from ((slips.OFF_BY_ONE, f"({text} {sign} 1)") for sign in "+-")
-        yield from ((slips.STEP_MISSING, f"({step.format(text)})") for step in _STEPS)
+        yield from ((slip, f"({step.format(text)})") for slip, step in _STEPS.items())
     if isinstance(node, ast.Name):
         yield slips.NOT_COPIED, f"{text}.copy()"
         yield slips.LOGIC, f"(~{text})"
+
+
+def _parts(node: ast.AST) -> list[Any]:
+    """What may be left of an expression when its last operation is taken away."""
+    match node:
+        case ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant(1)):  # better named as one out
+            return []
+        case ast.BinOp(left, _, right):
+            return [left, right]
+        case ast.BoolOp(_, values):
+            return values
+        case ast.Subscript(value) | ast.Attribute(value, "T"):
+            return [value]
+        case ast.Call(func, args):
+            return [*args[:1], getattr(func, "value", None if args else func)]
+    return []
 
 
 def _as_collections(node: ast.AST) -> Iterator[tuple[Mistake, str]]:
@@ -286,12 +355,30 @@ def _swaps(node: Any) -> Iterator[str]:
         yield swapped
 
 
-def _regrouped(node: ast.BinOp) -> Iterator[ast.BinOp]:
-    left, op, right = node.left, node.op, node.right
-    if isinstance(left, ast.BinOp):
-        yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
-    if isinstance(right, ast.BinOp):
-        yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+def _regrouped(node: ast.AST) -> Iterator[ast.expr]:
+    """The same terms with one pair of brackets moved, be it a call's."""
+    match node:
+        case ast.BinOp(left, op, right):
+            if isinstance(left, ast.BinOp):
+                yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
+            if isinstance(right, ast.BinOp):
+                yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+            if isinstance(left, ast.Subscript):
+                yield ast.Subscript(left.value, ast.BinOp(left.slice, op, right))
+            if isinstance(left, ast.Call) and len(left.args) == 1 and not _is_length(left):
+                yield ast.Call(left.func, [ast.BinOp(left.args[0], op, right)], left.keywords)
+            if isinstance(right, ast.Call) and len(right.args) == 1:
+                yield ast.Call(right.func, [ast.BinOp(left, op, right.args[0])], right.keywords)
+            if (text := ast.unparse(node)).startswith("-"):
+                yield ast.UnaryOp(ast.USub(), ast.parse(text[1:], mode="eval").body)
+        case ast.Call(func, [ast.BinOp(left, op, right)], keywords):
+            yield ast.BinOp(ast.Call(func, [left], keywords), op, right)
+            yield ast.BinOp(left, op, ast.Call(func, [right], keywords))
+
+
+def _is_length(call: ast.Call) -> bool:
+    """A term moved into `len` is only thrown away."""
+    return getattr(call.func, "id", "") == "len"
 
 
 def _alone_and_together(code: _Code, found: list[tuple[Mistake, _Change]]) -> _Changes:
@@ -301,6 +388,7 @@ def _alone_and_together(code: _Code, found: list[tuple[Mistake, _Change]]) -> _C
         yield slip, [change]
         kind = slip, code.text[change.start : change.end], change.text.removeprefix(", ")
         alike[kind, code.line_at(change.start)].append(change)
-        if slip not in slips.MANY:
+        is_index = slip == slips.VARIABLE and code.text[change.end] == "]"
+        if is_index or slip not in (*slips.MANY, *_STEPS):
             alike[kind, 0].append(change)
     yield from ((kind[0], changes) for (kind, _), changes in alike.items() if len(changes) > 1)

@@ -5,15 +5,20 @@ The text only suggests what to try. A slip is named because undoing it makes the
 
 import os
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from cvteach.checks.engine import slips
 from cvteach.checks.engine.call import Call, matches_reference
 from cvteach.checks.engine.edits import Edit, edits
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.naming import recognise
 from cvteach.checks.engine.subject import Subject
+from cvteach.checks.engine.values import same
 
 SECONDS = 4.0  # of processor time, for the whole search
 SECONDS_A_CALL = 0.2  # an edit may make a loop endless
@@ -41,6 +46,7 @@ SYMPTOMS = (
     *("not-log-uniform", "draws-out-of-bounds", "empty-child", "grew-past-a-rule"),
     *("stopped-too-soon", "not-this-nodes-split", "wrong-reduction", "reduction-always-zero"),
     *("not-the-test-error", "estimate-not-the-error-rate", "parameter-missing"),
+    *("row-never-drawn", "never-predicted"),
 )
 # These explain any name whose advice does not speak of them already.
 _TELLING = {
@@ -65,15 +71,55 @@ def locate(
             wanted = list(slips.IN_ORDER)
         elif named.id in SYMPTOMS:  # a missing step tells less than the symptom's own advice
             wanted = [slip for slip in slips.IN_ORDER if slip != slips.STEP_MISSING]
+        elif named.like and _is_constant(exercise, answer, cases):
+            wanted = list(slips.IN_ORDER)
     source, first_line = answer.source()
-    deadline = time.process_time() + SECONDS
-    for edit in edits(source, wanted) if 0 < len(source) <= LONGEST_SOURCE else ():
-        edited = answer.rewritten(edit.source)
-        if passes(exercise, edited, cases, WithoutProbes) and passes(exercise, edited, cases):
-            return _told(edit, named, source.split("\n"), first_line)
-        if time.process_time() > deadline:
-            break
+    if not 0 < len(source) <= LONGEST_SOURCE:
+        return None
+    search = _Search(exercise, answer, cases, time.process_time() + SECONDS)
+    if edit := search.one_slip(source, wanted):
+        return _told(edit, named, source.split("\n"), first_line)
+    if slips.STEP_MISSING in wanted and (edit := search.first_of_two(source)):
+        told = _told(edit, named, source.split("\n"), first_line)
+        return replace(told, advice=f"{told.advice}\nThere is a second slip to find after that.")
     return None
+
+
+@dataclass(frozen=True)
+class _Search:
+    exercise: Exercise
+    answer: Subject
+    cases: Sequence[Inputs]
+    deadline: float
+
+    def versions(self, source: str, wanted: Iterable[Mistake]) -> Iterator[tuple[Edit, Subject]]:
+        for edit in edits(source, wanted) if time.process_time() < self.deadline else ():
+            yield edit, self.answer.rewritten(edit.source)
+            if time.process_time() > self.deadline:
+                break
+
+    def one_slip(self, source: str, wanted: Iterable[Mistake]) -> Edit | None:
+        for edit, edited in self.versions(source, wanted):
+            if all(passes(self.exercise, edited, self.cases, way) for way in (WithoutProbes, Call)):
+                return edit
+        return None
+
+    def first_of_two(self, source: str) -> Edit | None:
+        """An edit that gets past the failing case or leaves a known mistake, if another ends it."""
+        exercise, failing = self.exercise, self.cases[0]
+        for edit, edited in self.versions(source, slips.COMMONEST):
+            is_nearer = passes(exercise, edited, [failing], WithoutProbes)
+            is_nearer = is_nearer or bool(recognise(exercise, edited, failing, self.cases))
+            if is_nearer and self.one_slip(edit.source, slips.IN_ORDER):
+                return edit
+        return None
+
+
+def _is_constant(exercise: Exercise, answer: Subject, cases: Sequence[Inputs]) -> bool:
+    """Many mistakes give one result on every input, so agreeing with one of them proves little."""
+    results = (answer.run(inputs, exercise.seconds).value for inputs in cases)
+    first = next(results)
+    return isinstance(first, Real | np.bool_) and all(same(first, other) for other in results)
 
 
 def passes(

@@ -80,10 +80,10 @@ def _but_for_a_count(
 
 
 def _counts(inputs: Inputs) -> Counter[tuple[str, int]]:
-    """What a total might be divided by: 1, 2, and each argument's length, give or take one."""
+    """What a total might be divided by: ±1, 2, and each argument's length, give or take one."""
     lengths = {name: len(value) for name, value in inputs.items() if isinstance(value, Sized)}
     near = {(name, by): n + by for name, n in lengths.items() for by in (0, -1, 1)}
-    return Counter({("", 1): 1, ("", 2): 2, **near})
+    return Counter({("", 1): 1, ("", -1): -1, ("", 2): 2, **near})
 
 
 def _agree(actual: Outcome, imitation: Outcome, *, may_crash: bool) -> bool:

@@ -45,8 +45,15 @@ LOOP_EXIT = Mistake(
     "Mixed up break and continue",
     "`break` leaves the loop for good, and `continue` goes on to its next pass.",
 )
+BRANCHES = Mistake(
+    "if-for-elif",
+    "Mixed up if and elif",
+    "A new `if` is tested whatever came before. `elif` is tested only if nothing above it held.",
+)
 AXIS = Mistake(
-    "wrong-axis", "Worked along the wrong axis", "`axis=0` goes down the columns, `axis=1` across."
+    "wrong-axis",
+    "Worked along the wrong axis",
+    "`axis=0` goes down the columns, `axis=1` across. `shape[0]` counts the rows.",
 )
 INSIDE_LOOP = Mistake(
     "line-inside-loop",
@@ -71,7 +78,7 @@ OUTSIDE_IF = Mistake(
 FUNCTION = Mistake(
     "wrong-function",
     "Used a function in place of a close relative",
-    "Print what each call gives. `min` is not `argmin`, and `sum` is not `mean`.",
+    "Print what each call gives. `min` is not `argmin`, and `sum` is not `mean` or `len`.",
 )
 RUNNING_TOTAL = Mistake(
     "wrong-update",
@@ -91,10 +98,16 @@ OPERATOR = Mistake(
 BRACKETS = Mistake(
     "brackets-misplaced",
     "Grouped a formula wrongly",
-    "`**` acts first, then `*` and `/`, then `+` and `-`. Where should the brackets be?",
+    "`**` acts first, then `*` and `/`, then `+` and `-`, then `&` and `|`, then comparisons. "
+    "Where should each bracket open and close?",
 )
 SWAPPED = Mistake(
     "values-swapped", "Put two values in the wrong order", "Which of them should come first?"
+)
+SLICE_SIDE = Mistake(
+    "wrong-side-of-slice",
+    "Took the wrong side of a cut",
+    "`[:n]` is the first n items, and `[n:]` is the rest.",
 )
 NOT_COPIED = Mistake(
     "not-copied",
@@ -110,6 +123,17 @@ VARIABLE = Mistake(
     "wrong-variable",
     "Used one variable in place of another",
     "Say what each name holds at this point. Is it the one that you mean?",
+)
+FIXED_NUMBER = Mistake(
+    "fixed-number",
+    "Wrote a fixed number in place of a variable",
+    "One value cannot suit every input and every pass. Which name holds the right one?",
+)
+NUMBERS_AS_MASK = Mistake(
+    "numbers-as-mask",
+    "Used 0 and 1 as if they were False and True",
+    "In square brackets they are row numbers, and `~` makes them -1 and -2. A comparison gives "
+    "a real mask.",
 )
 NAME_REUSED = Mistake(
     "name-reused",
@@ -144,16 +168,31 @@ EXTRA_STEP = Mistake(
 STEP_MISSING = Mistake(
     "operation-missing",
     "Left out one operation",
-    "One value is not yet in the form that you need. Print each, with its shape.",
+    "One value is not yet in the form that you need.",
 )
 
 # Those whose edits move a line, and those with too many edits to try also in pairs.
 OF_PLACE = (RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER)
-MANY = (VARIABLE, NOT_INDEXED, OFF_BY_ONE, STEP_MISSING, EXTRA_STEP)
+MANY = (VARIABLE, FIXED_NUMBER, NOT_INDEXED, OFF_BY_ONE, EXTRA_STEP)
+COMMONEST = (
+    *(RETURN_IN_LOOP, AXIS_MISSING, BOUNDARY, COMPARISON, AXIS, FUNCTION, RUNNING_TOTAL),
+    *(BRACKETS, SWAPPED, OPERATOR, LOGIC, OFF_BY_ONE),
+)
+# Taking out what does not belong comes early, since a later edit may only make up for it.
 IN_ORDER = (
-    *(RETURN_IN_LOOP, AXIS_MISSING, MATRIX_PRODUCT, BOUNDARY, COMPARISON, LOOP_EXIT, AXIS),
-    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, FUNCTION, RUNNING_TOTAL, START, BRACKETS),
-    *(ADDED_FOR_JOINED, STAR_MISSING),
-    *(SWAPPED, OPERATOR, LOGIC, NOT_COPIED, NAME_REUSED, OFF_BY_ONE, EXTRA_LINE, EXTRA_STEP),
-    *(LINE_ORDER, POSITION, VARIABLE, NOT_INDEXED, STEP_MISSING),
+    *(
+        RETURN_IN_LOOP,
+        AXIS_MISSING,
+        MATRIX_PRODUCT,
+        BOUNDARY,
+        COMPARISON,
+        LOOP_EXIT,
+        BRANCHES,
+        AXIS,
+    ),
+    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, ADDED_FOR_JOINED),
+    *(EXTRA_LINE, EXTRA_STEP, FUNCTION, RUNNING_TOTAL, START, BRACKETS),
+    *(STAR_MISSING, NUMBERS_AS_MASK, SLICE_SIDE),
+    *(SWAPPED, OPERATOR, LOGIC, NOT_COPIED, NAME_REUSED, OFF_BY_ONE),
+    *(LINE_ORDER, POSITION, VARIABLE, FIXED_NUMBER, NOT_INDEXED, STEP_MISSING),
 )

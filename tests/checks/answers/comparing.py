@@ -68,6 +68,7 @@ for mistake, answer in [
     ("wrong-size-ratio", lambda d, t, v: d.std(ddof=1) * np.sqrt(1 / len(d) + t / v)),
     ("correction-divided", lambda d, t, v: stats.sem(d) * np.sqrt(1 + v / t)),
     ("variance-without-ddof", lambda d, t, v: d.std() * np.sqrt(1 / len(d) + v / t)),
+    ("variance-not-centred", lambda d, t, v: np.sqrt(np.mean(d**2) * (1 / len(d) + v / t))),
     ("root-misplaced", lambda d, t, v: d.var(ddof=1) * (1 / len(d) + v / t)),
 ]:
     wrong("corrected_standard_error", mistake)(answer)
@@ -207,3 +208,5 @@ for mistake, answer in [
     ),
 ]:
     wrong("grouped_nested_error", mistake)(answer)
+
+wrong("grouped_nested_error", "wrong-fold-count")(nesting(inner=lambda k: GroupKFold()))

@@ -110,6 +110,14 @@ for mistake, answer in [
     ("ties-not-halved", lambda y, p: np.mean(pairs(y, p, 0))),
     ("ties-not-halved", lambda y, p: np.mean(pairs(y, p, 1))),
     ("ties-ranked-by-position", lambda y, p: rank_sum(y, p.argsort().argsort() + 1)),
+    ("order-for-ranks", lambda y, p: rank_sum(y, p.argsort() + 1)),
+    ("wrong-pairs-halved", lambda y, p: np.mean(np.maximum(pairs(y, p), 0.5))),
+    (
+        "pairs-side-by-side",
+        lambda y, p: np.mean(
+            [(a > b) + (a == b) / 2 for a, b in zip(p[y == 1], p[y == 0], strict=False)]
+        ),
+    ),
     ("pairs-in-wrong-order", lambda y, p: np.mean(pairs(1 - y, p))),
     ("pairs-miscounted", lambda y, p: sum(pairs(y, p)) / len(y) ** 2),
     ("probabilities-thresholded", lambda y, p: np.mean(pairs(y, p.round()))),
@@ -140,6 +148,8 @@ for mistake, answer in [
     ("negative-rows-ignored", lambda y, p: -(y @ np.log(p)) / len(y)),
     ("labels-ignored", lambda y, p: np.mean(-np.log(p))),
     ("wrong-logarithm", lambda y, p: row_losses(y, p, np.log2).mean()),
+    ("array-for-number", lambda y, p: row_losses(y, p, log).mean()),
+    ("scaled-by-a-count", lambda y, p: -row_losses(y, p).sum()),
     ("log-after-averaging", lambda y, p: -np.log(np.mean(y * p + (1 - y) * (1 - p)))),
     ("delegated", lambda y, p: metrics.log_loss(y, p, labels=[0, 1])),
 ]:

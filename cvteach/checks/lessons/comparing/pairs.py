@@ -137,6 +137,11 @@ POPULATION_VARIANCE = Mistake(
     "Divided the variance by J, not by J − 1",
     "numpy does so unless you pass `ddof=1`.",
 )
+NOT_CENTRED = Mistake(
+    "variance-not-centred",
+    "Measured the spread around 0, not around the mean",
+    "A steady lead is no spread at all. What is taken from each difference before it is squared?",
+)
 ROOT_MISPLACED = Mistake(
     "root-misplaced",
     "Mixed up variance and standard deviation",
@@ -188,6 +193,10 @@ CORRECTED_STANDARD_ERROR = Exercise(
     mistakes=[
         POPULATION_VARIANCE.made_by(_with_factor(lambda j, train, held: 1 / j + held / train, 0)),
         *(slip.made_by(_with_factor(factor, ddof)) for slip, factor in _FACTORS for ddof in (1, 0)),
+        NOT_CENTRED.made_by(lambda d, n, held: np.sqrt((1 / len(d) + held / n) * np.mean(d**2))),
+        NOT_CENTRED.made_by(
+            lambda d, n, held: np.sqrt((1 / len(d) + held / n) * (d @ d) / (len(d) - 1))
+        ),
         *map(ROOT_MISPLACED.made_by, _ROOTS),
     ],
     hints=(

@@ -22,6 +22,21 @@ TIES_BY_POSITION = Mistake(
     "Gave equal probabilities different ranks",
     "`argsort` puts one of two equal values first. Tied rows must share the mean of their ranks.",
 )
+ORDER_FOR_RANKS = Mistake(
+    "order-for-ranks",
+    "Took the sorting order for the ranks",
+    "`argsort` says which row stands at each place. A rank says at which place each row stands.",
+)
+LOSSES_HALVED = Mistake(
+    "wrong-pairs-halved",
+    "Gave half to pairs in the wrong order",
+    "A pair can be right, tied or wrong. Only a tie earns half.",
+)
+PAIRS_SKIPPED = Mistake(
+    "pairs-side-by-side",
+    "Paired each positive row with only one negative row",
+    "`zip` walks two lists side by side. Every positive row must meet every negative row.",
+)
 ORDER_REVERSED = Mistake(
     "pairs-in-wrong-order",
     "Counted the pairs that are in the wrong order",
@@ -91,6 +106,10 @@ AUC_FROM_RANKS = Exercise(
         TIES_BY_POSITION.made_by(lambda y, p: _auc(y, p.argsort().argsort())),
         TIES_BY_POSITION.made_by(lambda y, p: _auc(y, p.argsort(kind="stable").argsort())),
         TIES_BY_POSITION.made_by(lambda y, p: _auc(y, -(-p).argsort().argsort())),
+        ORDER_FOR_RANKS.made_by(lambda y, p: _auc(y, p.argsort())),
+        ORDER_FOR_RANKS.made_by(lambda y, p: _auc(y, p.argsort(kind="stable"))),
+        LOSSES_HALVED.made_by(lambda y, p: np.mean(np.where(_gaps(y, p) > 0, 1, 0.5))),
+        PAIRS_SKIPPED.made_by(lambda y, p: np.mean(np.sign(_gaps(y, p).diagonal()) + 1) / 2),
         ORDER_REVERSED.made_by(lambda y, p: 1 - _auc(y, p)),
         PAIRS_MISCOUNTED.made_by(_wins),
         PAIRS_MISCOUNTED.made_by(lambda y, p: _wins(y, p) / len(y)),

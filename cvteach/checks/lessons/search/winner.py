@@ -36,7 +36,8 @@ NOTHING_EVALUATED = Mistake(
 FIRST_CANDIDATE = Mistake(
     "first-candidate",
     "Returned the first candidate, not the best",
-    "When a better one turns up, do you remember its parameters?",
+    "When a better one turns up, do you remember its parameters? Does each error stay with its own "
+    "candidate?",
 )
 LAST_ERROR = Mistake(
     "last-error", "Returned the last error, not the best", "Return the winner's own error."

@@ -297,10 +297,14 @@ def export(lesson: str, gradebook: Path, output: Path, as_graded: bool, **choice
 def term() -> None:
     """Show every student across assignments, who is falling behind, and which mistakes persist."""
     course = _course()
+    from cvteach.course.grade.stale import why_stale
     from cvteach.course.report.term import write_term
 
     with course.locked(_say):
         written = write_term(course)
+        for lesson in written.possible:
+            for reason in why_stale(course, lesson):
+                _say(f"Marks for {lesson} are out of date. {reason}")
     behind = sum(bool(standing.behind) for standing in written.standings)
     _say(f"Falling behind: {behind} of {len(written.standings)}.")
     _say(f"term.html and term.csv are in {written.folder}.")

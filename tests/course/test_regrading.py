@@ -1,6 +1,7 @@
 """Nothing is lost between runs, and nbgrader's own classes read what we write."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -9,10 +10,13 @@ import time
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from click.testing import CliRunner
 from nbgrader.api import Gradebook
 
+from cvteach import cli
 from cvteach.course.common.errors import CourseError
 from cvteach.course.grade.stale import stop_if_stale
 from cvteach.course.release.handout import release
@@ -244,6 +248,20 @@ def test_a_killed_run_resumes_and_leaves_nothing_behind(course, tmp_path, monkey
     assert f"{count - done} to grade, {done} unchanged" in run(course, None)
     assert not list(temporary.iterdir())
     assert list(scores(course).values()) == ["7"] * count
+
+
+def test_a_run_cut_short_before_it_has_read_a_download_is_known(course, inbox, monkeypatch):
+    run(course, inbox / "ada")
+    interrupted = patch("cvteach.course.grade.take_in", side_effect=KeyboardInterrupt)
+    with interrupted, pytest.raises(KeyboardInterrupt):
+        run(course, inbox)
+    run(course, None)
+    with pytest.raises(CourseError, match=f"cut short while reading {re.escape(str(inbox))}"):
+        stop_if_stale(course, "hw")
+    monkeypatch.chdir(course.root)
+    assert "Marks for hw are out of date" in CliRunner().invoke(cli.main, ["term"]).output
+    run(course, inbox)
+    stop_if_stale(course, "hw")
 
 
 @pytest.mark.slow

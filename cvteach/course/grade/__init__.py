@@ -20,6 +20,7 @@ from cvteach.course.grade.autograded import has_autograded, write_autograded
 from cvteach.course.grade.latest import doubts_of_order, on_record, take_in
 from cvteach.course.grade.scratch import own_temporary_folder
 from cvteach.course.grade.solution import check_solution
+from cvteach.course.grade.stale import arriving
 from cvteach.course.record import (
     GradedOn,
     MarkWriter,
@@ -88,7 +89,9 @@ def grade(
             open_gradebook(course) as db,
         ):
             run = _Run(course, assignment, options, db, say)
-            run.assess(run.plan(path), runner, track)
+            with arriving(course, lesson, path):
+                due = run.plan(path)
+            run.assess(due, runner, track)
         return publish(course, lesson)
 
 

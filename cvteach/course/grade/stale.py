@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.layout import Course
@@ -13,7 +15,7 @@ from cvteach.course.release.load import load_assignment
 
 def stop_if_stale(course: Course, lesson: str) -> None:
     """Raise CourseError unless every mark is for the latest work under the present lesson."""
-    if reasons := list(_reasons(course, lesson)):
+    if reasons := list(why_stale(course, lesson)):
         last = "Nothing was written. To take the marks as they stand, add --as-graded."
         raise CourseError("\n\n".join([*reasons, last]))
 
@@ -26,7 +28,30 @@ def flag_lines(course: Course, lesson: str) -> list[str]:
     return [f"Flagged, so check before you upload: {len(lines)}", *lines] if lines else []
 
 
-def _reasons(course: Course, lesson: str) -> Iterator[str]:
+@contextmanager
+def arriving(course: Course, lesson: str, path: Path | None) -> Iterator[None]:
+    """Until the work at `path` is on record or refused, a note says that it is missing."""
+    if path is None:
+        yield
+        return
+    (note := _note(course, lesson)).write_bytes(bytes(path.resolve()))
+    try:
+        yield
+    except CourseError:
+        note.unlink()
+        raise
+    note.unlink()
+
+
+def _note(course: Course, lesson: str) -> Path:
+    return course.state / f"{lesson}.arriving"
+
+
+def why_stale(course: Course, lesson: str) -> Iterator[str]:
+    """Each reason why marks are out of date, with what to run."""
+    if (note := _note(course, lesson)).exists():
+        path = note.read_text("utf-8", "replace")
+        yield f"The last run was cut short while reading {path}. Grade that again."
     present = load_assignment(course, lesson).digest if lesson in course.lessons() else None
     groups = defaultdict[tuple[str, str], list[str]](list)
     with open_gradebook(course) as db:

@@ -202,6 +202,11 @@ def choose_the_splitter(page):
     return lambda text: kind in text
 
 
+def choose_the_metric(page):
+    uses = {"order": "AUC", "probability": "Log loss", "as dear as": "Cost per row"}
+    return next(metric for word, metric in uses.items() if word in page.text)
+
+
 def fill_by_hand(page):
     return equal(*SimpleImputer().fit(page.cells[1][page.cells[0] == "training", None]).statistics_)
 

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from sklearn import model_selection
+from sklearn import impute, linear_model, model_selection, pipeline, preprocessing
 from sklearn.neighbors import KNeighborsRegressor
 
 import cvteach as cv
@@ -81,6 +81,7 @@ def listings():
     X = rng.normal(size=(40, 6))
     y = np.round(X[:, 0] + rng.normal(size=40))
     labels = (y > 0).astype(int)
+    gaps = np.where(X > 1.2, np.nan, 9 * X)
     splits = list(cv.kfold(40, 4))
     train, validation = splits[0]
     line, vote = (lambda: cv.Polynomial(1)), (lambda: cv.NeighbourVote(3))
@@ -109,6 +110,12 @@ def listings():
             | dict(mean_squared_error=cv.mse),
             "result",
             lambda: reference.grouped_nested_error(**twins, candidates=[1, 6], k=3),
+        ),
+        "scoring_bug": (
+            {**vars(impute), **vars(linear_model), **vars(pipeline), **vars(preprocessing)}
+            | dict(GridSearchCV=model_selection.GridSearchCV, X=gaps, y=labels),
+            "result",
+            lambda: -reference.search_pipeline(gaps, labels, [0.01, 1, 100], 5, "neg_log_loss")[1],
         ),
         "validation_curve_bug": (
             dict(X=X[:, :1], y=y, degrees=[1, 2], train=train, validation=validation)
@@ -171,7 +178,7 @@ def listings():
 
 
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
-@each([asked for asked in QUESTIONS if asked.name in listings()])
+@each([asked for asked in QUESTIONS if asked not in SOLVED])
 def test_a_listing_is_wrong_as_shown_and_right_once_the_key_s_line_is_mended(asked):
     def is_right(lines):
         names, result, expected = listings()[asked.name]

@@ -90,15 +90,6 @@ def counting_every_class_as_the_commonest(y_train, y_test):
     return np.mean(y_test != label)
 
 
-@wrong("loocv_predictions", "wrong-function")
-def appending_arrays(make_model, X, y):
-    predictions = []
-    for i in range(len(y)):
-        others = np.arange(len(y)) != i
-        predictions.append(make_model().fit(X[others], y[others]).predict(X[[i]]))
-    return predictions
-
-
 @wrong("majority_error", "wrong-update")
 def forgetting_the_count(y_train, y_test):
     label, misses = Counter(y_train).most_common(1)[0][0], 0
@@ -264,3 +255,14 @@ def small_children_left_out(children):
 @wrong("one_standard_error_choice", "wrong-on-equality")
 def two_slips(errors, standard_errors):
     return np.flatnonzero(errors < errors.min() + standard_errors[errors.argmin()])[-1]
+
+
+@wrong("best_split", "numbers-as-mask")
+def flips_the_mask_by_subtraction(X, y):
+    def cost(question):
+        left = X[:, question[0]] <= question[1]
+        return node_mistakes(y[left]) + node_mistakes(y[1 - left])
+
+    columns = enumerate(map(np.unique, X.T))
+    questions = [(j, t) for j, values in columns for t in (values[:-1] + values[1:]) / 2]
+    return min(questions, key=cost, default=None)

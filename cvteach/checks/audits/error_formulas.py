@@ -54,6 +54,11 @@ SQUARED_EACH = Mistake(
     "Squared before subtracting",
     "It is the difference that is squared. Check your brackets.",
 )
+CENTRED = Mistake(
+    "errors-centred",
+    "Measured the spread of the errors",
+    "A model that is always 5 too high has no spread, and is still wrong. Measure from zero.",
+)
 WRONG_POWER = Mistake(
     "wrong-power", "Doubled or cubed in place of squaring", "A square is written `** 2`."
 )
@@ -113,6 +118,7 @@ WRONG_LOSSES: list[tuple[Mistake, Loss]] = [
     (WRONG_DIVISOR, lambda y, p: np.sum((y - p) ** 2) / (len(y) - 1)),
     (WRONG_DIVISOR, lambda y, p: np.mean((y - p) ** 2) / 2),
     (WRONG_DIVISOR, lambda y, p: np.mean((y - p) ** 2) / len(y)),
+    (CENTRED, lambda y, p: np.var(y - p)),
     (MEDIAN, lambda y, p: np.median((y - p) ** 2)),
     (NOT_AVERAGED, lambda y, p: (y - p) ** 2),
 ]

@@ -96,6 +96,10 @@ def judge_cross_validation(call: Call, splits: Sequence[Split]) -> None:
         compare(actual, call.expected())
     except Wrong:
         audit_fits(recorder.fits, splits, len(call["y"]))
+        for fit in recorder.fits:  # a library may ask about all of them, to report a training error
+            if set() < (seen := set(fit.rows) & set(fit.asked)) < set(fit.rows):
+                problem = f"one model was asked about its own training {rows(seen)}."
+                raise Wrong(problem, SCORED_ALL_ROWS) from None
         raise
 
 

@@ -315,7 +315,8 @@ def _rewritings(node: Any) -> Iterator[tuple[Mistake, str]]:
         case ast.Compare():
             yield slips.LOGIC, f"(not {text})"
     if isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp):
-        yield from ((slips.OFF_BY_ONE, f"({text} {sign} 1)") for sign in "+-")
+        # `| 0` fails on all but whole numbers. A 1 added to another only makes up for some slip.
+        yield from ((slips.OFF_BY_ONE, f"((({text}) | 0) {sign} 1)") for sign in "+-")
         yield from ((slip, f"({step.format(text)})") for slip, step in _STEPS.items())
     if isinstance(node, ast.Name):
         yield slips.NOT_COPIED, f"{text}.copy()"

@@ -42,6 +42,19 @@ class Mistake:
         return replace(self, like=like)
 
 
+@dataclass(frozen=True)
+class Clue:
+    """Simpler inputs, on which one step of the task cannot go wrong.
+
+    `simplify` takes a case and gives the arguments to replace. An answer that is right on all the
+    simplified cases earns `if_right`. One that gives a wrong result on any earns `if_wrong`.
+    """
+
+    simplify: Callable[[Inputs], Inputs]
+    if_right: Mistake
+    if_wrong: Mistake | None = None
+
+
 class Wrong(Exception):
     """Raised by a judge. `problem` continues the sentence "With n=7 and k=3, …".
 
@@ -78,6 +91,7 @@ class Exercise:
     judge: takes a `Call` and raises `Wrong`. By default results must match the reference's.
     read: brings a result into one standard form, or raises `Wrong`; see `cvteach.checks.reading`.
     mistakes: those to recognise through `Mistake.like`.
+    clues: tried in order on a wrong answer that is like none of `mistakes`.
     hints: from a nudge to an outline.
     shortcuts: library functions and classes that do the whole job, as "package.name".
     revisit: the part of the lesson to teach again when a class goes wrong here.
@@ -102,6 +116,7 @@ class Exercise:
     judge: Callable[[Call], None] | None = None
     read: Callable[[Any], Any] | None = None
     mistakes: Sequence[Mistake] = ()
+    clues: Sequence[Clue] = ()
     hints: Sequence[str] = ()
     shortcuts: Sequence[str] = ()
     revisit: str = ""

@@ -12,7 +12,7 @@ from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.crashes import cause_of
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.locating import locate
-from cvteach.checks.engine.naming import recognise
+from cvteach.checks.engine.naming import narrow_down, recognise
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.variants import NO_ID, other_version, plain_id, variant_of
 from cvteach.checks.engine.verdict import Verdict
@@ -77,6 +77,7 @@ def _try_cases(exercise: Exercise, answer: Subject, cases: list[Inputs]) -> Verd
                 mistake = mistake or cause_of(wrong.error)
             elif mistake in _SYMPTOMS:
                 mistake = recognise(exercise, answer, inputs, cases) or mistake
+                mistake = mistake or narrow_down(exercise, answer, cases)
             if mistake not in (common.NEVER_ENDS, common.DELEGATED):
                 mistake = locate(exercise, answer, [inputs, *cases], mistake) or mistake
             return _not_yet(exercise, wrong, mistake, *_evidence(wrong, call))

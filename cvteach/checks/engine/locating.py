@@ -33,6 +33,8 @@ VAGUE = (
     *("wrong-arguments", "ragged-array", "endless-recursion", "fit-on-nothing", "extra-axis"),
     *("division-by-zero", "no-such-key", "no-such-attribute", "types-differ", "singular-matrix"),
     *("better-split-missed", "better-candidate-forgotten", "depth-not-the-best", "best-not-chosen"),
+    *("measured-wrongly", "combined-wrongly", "chosen-wrongly", "level-test-wrong"),
+    *("error-after-wrong", "correction-wrong"),
 )
 # Names of what went wrong, with many possible causes. They stay, and a slip gives the advice.
 SYMPTOMS = (
@@ -110,7 +112,9 @@ class _Search:
         for edit, edited in self.versions(source, slips.COMMONEST):
             is_nearer = passes(exercise, edited, [failing], WithoutProbes)
             is_nearer = is_nearer or bool(recognise(exercise, edited, failing, self.cases))
-            if is_nearer and self.one_slip(edit.source, slips.IN_ORDER):
+            # A 1 that is put in, and then swapped for a variable, was never the slip.
+            barred = slips.FIXED_NUMBER if edit.slip == slips.OFF_BY_ONE else None
+            if is_nearer and self.one_slip(edit.source, [s for s in slips.IN_ORDER if s != barred]):
                 return edit
         return None
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence, Sized
 from itertools import permutations
 from typing import Any
 
+from cvteach.checks.engine.call import Call, Crashed, Unattempted, matches_reference
 from cvteach.checks.engine.common_mistakes import MISCOUNTED, near_misses
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.running import Outcome, attempt
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.values import copied, same
@@ -44,6 +45,23 @@ def recognise(
         return suspects[0][0]
     right = [MISCOUNTED.made_by(exercise.reference)] if exercise.reference else []
     return _but_for_a_count(exercise, answer, [*right, *exercise.mistakes], [failing, *cases])
+
+
+def narrow_down(exercise: Exercise, answer: Subject, cases: Sequence[Inputs]) -> Mistake | None:
+    """The step at fault, by the first clue that tells. A crash on simpler inputs tells nothing."""
+    judge = exercise.judge or matches_reference
+    for clue in exercise.clues:
+        try:
+            for inputs in cases:
+                judge(Call(exercise, answer, {**inputs, **clue.simplify(inputs)}))
+        except Unattempted:
+            continue
+        except Wrong as wrong:
+            if clue.if_wrong and not wrong.mistake and not isinstance(wrong, Crashed):
+                return clue.if_wrong
+        else:
+            return clue.if_right
+    return None
 
 
 def _run(exercise: Exercise, function: Answer, inputs: Inputs) -> Outcome:

@@ -123,7 +123,7 @@ for mistake, answer in [
     ("judged-by-gap", lambda t, v, a: "high variance" if v > t else "high bias"),
     ("judged-by-gap", lambda t, v, a: first(abs(v - t) < 0.1, v > t)),
     ("judged-by-gap", lambda t, v, a: first(t >= v, v > 1.5 * t)),
-    (None, lambda t, v, a: first(t > 2, v > 2)),
+    ("level-test-wrong", lambda t, v, a: first(t > 2, v > 2)),
     ("regime-never-returned", lambda t, v, a: "high bias" if t > a else "high variance"),
     ("maximised", lambda t, v, a: first(t < a, v < a)),
     ("delegated", lambda t, v, a: cv.diagnose(t, v, a).regime),

@@ -210,3 +210,18 @@ for mistake, answer in [
     wrong("grouped_nested_error", mistake)(answer)
 
 wrong("grouped_nested_error", "wrong-fold-count")(nesting(inner=lambda k: GroupKFold()))
+
+
+@wrong("corrected_standard_error", "correction-wrong")
+def a_root_for_each_term(differences, n_train, n_validation):
+    factor = len(differences) ** -0.5 + (n_validation / n_train) ** 0.5
+    return factor * np.std(differences, ddof=1)
+
+
+@wrong("out_of_bag_error", "scored-all-rows")
+def also_scores_rows_drawn_once(make_model, X, y, resamples):
+    errors = []
+    for drawn in resamples:
+        held = np.bincount(drawn, minlength=len(y)) <= 1
+        errors.append(cv.mse(y[held], make_model().fit(X[drawn], y[drawn]).predict(X[held])))
+    return np.mean(errors)

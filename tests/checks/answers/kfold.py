@@ -203,7 +203,8 @@ for mistake, changes in [
     ("percentage", {"combine": lambda errors: 100 * np.mean(errors)}),
     ("not-a-number", {"combine": lambda errors: np.mean([])}),
     ("returned-none", {"combine": print}),
-    (None, {"combine": lambda errors: np.mean(errors) + 1}),
+    ("measured-wrongly", {"loss": lambda y, p: np.percentile(np.square(y - p), 90) ** 0.7}),
+    ("combined-wrongly", {"combine": lambda errors: np.sqrt(errors).mean() ** 2}),
     (
         "pooled-rows",
         {"loss": lambda y, p: (y - p) ** 2, "combine": lambda e: np.concatenate(e).mean()},

@@ -304,7 +304,7 @@ for mistake, answer in {
     wrong("forward_split", mistake)(answer)
 
 
-@wrong("pipeline_error", None)
+@wrong("pipeline_error", "predictions-out-of-step")
 def sorts_the_held_out_x_only(make_step, make_model, X, y, splits):
     errors = []
     for train, held in splits:
@@ -314,7 +314,7 @@ def sorts_the_held_out_x_only(make_step, make_model, X, y, splits):
     return np.mean(errors)
 
 
-@wrong("nested_cv_error", None)
+@wrong("nested_cv_error", "predictions-out-of-step")
 def sorts_the_outer_x_only(make_model, candidates, X, y, outer_splits, make_inner_splits):
     def error(candidate, train, held):
         model = make_model(candidate).fit(X[train], y[train])
@@ -369,3 +369,18 @@ def one_group_in_each_fold_but_the_last(groups, k, rng):
     rng.shuffle(names)
     folds = np.array([min(names.index(group), k - 1) for group in groups])
     return [(np.flatnonzero(folds != i), np.flatnonzero(folds == i)) for i in range(k)]
+
+
+@wrong("fill_and_scale", "validation-not-scaled")
+def centres_the_training_rows_only(X, train, validation):
+    filled = np.where(np.isnan(X), np.nanmean(X[train], axis=0), X)
+    known = filled[train]
+    return (known - known.mean(axis=0)) / known.std(axis=0), filled[validation] / known.std(axis=0)
+
+
+@wrong("nested_cv_error", "parts-swapped")
+def swaps_the_inner_parts(make_model, candidates, X, y, outer_splits, make_inner_splits):
+    def swapped(n):
+        return [(held, train) for train, held in make_inner_splits(n)]
+
+    return sorts_the_outer_x_only(make_model, candidates, X, y, outer_splits, swapped)

@@ -72,7 +72,7 @@ for mistake, answer in [
     ("model-reused", solutions("03-loocv")["faulty_loocv_predictions"]),
     ("left-out-by-value", lambda m, X, y: held_out(m, X, y, lambda y, i: (X[i] != X).any(1)).T[0]),
     ("errors-for-predictions", lambda make, X, y: y - held_out(make, X, y).ravel()),
-    ("wrong-shape", held_out),
+    ("column-for-flat", held_out),
     ("predictions-not-stored", lambda make, X, y: held_out(make, X, y)[-1]),
     ("extra-axis", lambda m, X, y: held_out(m, X, y, lambda y, i: range(len(y)) != i)),
     ("fitted-on-repeats", lambda m, X, y: held_out(m, X, y, lambda y, i: 1 * (y != y[i])).T[0]),

@@ -203,3 +203,9 @@ for mistake, answer in [
     ("wrong-shape", searched),
 ]:
     wrong("search_pipeline", mistake)(answer)
+
+
+@wrong("confusion_counts", "two-kinds-in-one-count")
+def every_unflagged_row_as_a_true_negative(y, probabilities, threshold):
+    flagged = probabilities >= threshold
+    return sum(y[flagged]), sum(1 - y[flagged]), sum(y[~flagged]), sum(~flagged)

@@ -120,11 +120,6 @@ def sweeps_once(evaluate, grid):
     return best, lowest
 
 
-def sorted_neighbour(evaluate, grid):
-    ranked = sorted(every(grid), key=evaluate)
-    return ranked[1 % len(ranked)], evaluate(ranked[1 % len(ranked)])
-
-
 for mistake, answer in [
     ("maximised", lambda e, g: keep_best(e, every(g), 0, operator.gt)),
     ("no-candidate-kept", lambda e, g: keep_best(e, every(g), math.inf, operator.gt)),
@@ -139,10 +134,13 @@ for mistake, answer in [
     ("starting-error-too-low", lambda e, g: keep_best(e, every(g), 1000)),
     ("starting-error-too-low", lambda e, g: keep_best(e, every(g), -math.inf)),
     ("zero-as-unset", lambda e, g: keep_best(e, every(g), None, lambda a, b: not b or a < b)),
-    ("better-candidate-forgotten", sorted_neighbour),
+    (
+        "close-errors-as-ties",
+        lambda e, g: keep_best(e, every(g), beats=lambda a, b: a < b - 1e-4),
+    ),
     (
         "better-candidate-forgotten",
-        lambda e, g: keep_best(e, every(g), beats=lambda a, b: a < b - 1e-4),
+        lambda e, g: min(((p, e(p)) for p in every(g)), key=lambda pair: abs(pair[1] - 0.27)),
     ),
     ("mismatched-error", lambda e, g: (min(every(g), key=e), np.mean([*map(e, every(g))]))),
     ("negated", lambda e, g: keep_best(lambda p: -e(p), every(g), -math.inf, operator.gt)),
@@ -470,7 +468,7 @@ for mistake, answer in [
     wrong("coarse_to_fine", mistake)(answer)
 
 
-@wrong("grid_search", "better-candidate-forgotten")
+@wrong("grid_search", "close-errors-as-ties")
 def close_errors_as_ties(evaluate, grid):
     best, lowest = None, np.inf
     for values in itertools.product(*grid.values()):

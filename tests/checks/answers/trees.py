@@ -179,16 +179,6 @@ def midpoints(values, distinct=np.unique):
     return (values[:-1] + values[1:]) / 2
 
 
-@wrong("best_split", "better-split-missed")
-def flips_the_mask_by_subtraction(X, y):
-    def cost(question):
-        left = X[:, question[0]] <= question[1]
-        return mistakes(y[left]) + mistakes(y[1 - left])
-
-    questions = [(j, t) for j in range(X.shape[1]) for t in midpoints(X[:, j])]
-    return min(questions, key=cost, default=None)
-
-
 def both_sides(left, right):
     return mistakes(left) + mistakes(right)
 
@@ -420,7 +410,7 @@ for mistake, answer in [
     wrong("choose_depth", mistake)(answer)
 
 
-@wrong("choose_depth", None)
+@wrong("choose_depth", "predictions-out-of-step")
 def sorts_the_held_out_x_only(make_tree, depths, X, y, splits):
     def error(depth, train, held):
         return np.mean(make_tree(depth).fit(X[train], y[train]).predict(X[sorted(held)]) != y[held])
@@ -464,3 +454,18 @@ def asking_with_lists(X, y, depth, size, gain, best_split, should_stop):
         return {"label": max(set(y), key=list(y).count)}
 
     return grow(X, y, 0)
+
+
+@wrong("error_reduction", "error-after-wrong")
+def the_middle_child(children):
+    node = np.concatenate(children)
+    return mistakes(node) / len(node) - np.median([mistakes(c) / len(c) for c in children])
+
+
+@wrong("choose_depth", "depth-not-the-best")
+def by_the_luckiest_fold(make_tree, depths, X, y, splits):
+    def error(depth, train, held):
+        return np.mean(make_tree(depth).fit(X[train], y[train]).predict(X[held]) != y[held])
+
+    folds = [[error(depth, *split) for split in splits] for depth in depths]
+    return depths[np.percentile(folds, 0, axis=1).argmin()], np.mean(folds, axis=1)

@@ -233,7 +233,7 @@ wrong("choose_and_test", "first-degree-always")(
 wrong("choose_and_test", None)(finishing(pick=lambda errors: np.argsort(errors)[2]))
 
 
-@wrong("choose_and_test", None)
+@wrong("choose_and_test", "predictions-out-of-step")
 def masks_the_test_x_only(make_model, degrees, X, y, train, validation, test):
     models = {degree: make_model(degree).fit(X[train], y[train]) for degree in degrees}
     best = min(degrees, key=lambda d: cv.mse(y[validation], models[d].predict(X[validation])))
@@ -263,3 +263,6 @@ def the_simplest_finalist(make_model, degrees, X, y, train, validation, test):
 
     degree = min(sorted(degrees, key=lambda degree: error(degree, validation))[:3])
     return degree, error(degree, test)
+
+
+wrong("choose_and_test", "chosen-wrongly")(finishing(pick=lambda errors: len(errors) // 2))

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits import error_formulas as formulas
 from cvteach.checks.audits.error_formulas import Loss, Values
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
@@ -159,6 +160,10 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield {"predictions": np.array([[1, 4], [2, 9]]), "truth": np.array([1, 5])}
 
 
+def _first_point(case: Inputs) -> Inputs:
+    return {"predictions": case["predictions"][:, :1], "truth": case["truth"][:1]}
+
+
 BIAS_AND_VARIANCE = Exercise(
     name="bias_and_variance",
     contract="Return two numbers, (bias_squared, variance), each worked out at every point (a "
@@ -167,6 +172,7 @@ BIAS_AND_VARIANCE = Exercise(
     reference=reference.bias_and_variance,
     read=reading.parts("a pair (bias_squared, variance)", reading.number, reading.number),
     mistakes=list(_mistakes()),
+    clues=[replace(clues.one_part("point"), simplify=_first_point)],
     hints=(
         "Start with the average fit: one number for each point.",
         "`predictions.mean(axis=0)` averages down the columns. Bias² compares that with the truth, "

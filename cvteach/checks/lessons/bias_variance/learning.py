@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core, reference
-from cvteach.checks.audits import curve_audit, fit_audit
+from cvteach.checks.audits import clues, curve_audit, fit_audit
 from cvteach.checks.audits.curve_audit import Curves, Trained
 from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
 from cvteach.checks.audits.split_audit import NO_SHUFFLE, repeated
@@ -167,6 +167,7 @@ LEARNING_CURVE = Exercise(
     reference=reference.learning_curve,
     judge=_judge,
     read=curve_audit.read_curves,
+    clues=[clues.HELD_OUT_SORTED, clues.one_part("size", "sizes")],
     hints=(
         "It is the loop of a validation curve, but here the rows change and the model does not.",
         "`rng.permutation(train)` gives a shuffled copy, and any slice of that is a random subset.",

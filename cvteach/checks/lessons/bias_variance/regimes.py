@@ -12,7 +12,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, matches_reference
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.wording import show
 
 # diagnose
@@ -48,6 +48,15 @@ REGIME_MISSING = Mistake(
     "regime-never-returned",
     "One of the three answers is never given",
     "There are three outcomes. Which inputs should lead to each, and does a later `else` undo one?",
+)
+TRAINING_TEST_WRONG = Mistake(
+    "level-test-wrong",
+    "Did not test each error against the acceptable level",
+    "Your function is right when the training error is 0. What do you compare that error with?",
+)
+VALIDATION_TEST_WRONG = replace(
+    TRAINING_TEST_WRONG,
+    advice="Once the training error is acceptable, the validation error alone decides.",
 )
 READ_AS_SCORES = replace(common.MAXIMISED, advice="These are errors: *above* the level is bad.")
 
@@ -144,6 +153,7 @@ DIAGNOSE = Exercise(
     judge=_judge_diagnosis,
     read=_read_regime,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_DIAGNOSES],
+    clues=[Clue(lambda case: {"train_error": 0}, TRAINING_TEST_WRONG, VALIDATION_TEST_WRONG)],
     hints=(
         "There are two questions to ask, and their order matters.",
         "First: is the model good enough on the rows it has seen? Then: is it on new ones?",
@@ -266,6 +276,7 @@ _WRONG_SIZES: list[tuple[Mistake, Answer]] = [
     (LAST_LEAD, lambda n, s, f: n[-1] if f[-1] < s[-1] else None),
     (FIRST_SIZE_ONLY, lambda n, s, f: n[0] if all(f < s) else None),
     (FIRST_SIZE_ONLY, lambda n, s, f: n[0] if f[0] < s[0] else None),
+    (FIRST_SIZE_ONLY, lambda n, s, f: _first(n[::-1], _lasting((f < s)[::-1]))),
     (ANY_LEAD, lambda n, s, f: n[0] if any(f < s) else None),
     (TIE_AS_LEAD, lambda n, s, f: _first(n, _lasting(f <= s))),
     (common.MAXIMISED, lambda n, s, f: reference.break_even_size(n, f, s)),

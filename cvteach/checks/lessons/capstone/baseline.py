@@ -9,9 +9,10 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import WRONG_DIVISOR
 from cvteach.checks.audits.fit_audit import SCORED_TRAINING_ROWS
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake
 from cvteach.checks.engine.slips import POSITION
 from cvteach.checks.lessons.leakage.rates import COUNTED
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR, NOT_THE_MAJORITY, Labels
@@ -20,6 +21,7 @@ from cvteach.reference import majority_error
 
 _PEEKED = replace(FIT_ON_TEST, advice="Even this model learns. Whose labels may it count?")
 _OTHER_CLASS = replace(NOT_THE_MAJORITY, advice="Which label of `y_train` has the highest count?")
+_CHOSEN_WRONGLY = replace(clues.CHOSEN_WRONGLY, advice=_OTHER_CLASS.advice)
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
@@ -47,6 +49,10 @@ def _ranked(labels: Labels) -> Any:
     return classes[np.argsort(counts)]
 
 
+def _one_class(case: Inputs) -> Inputs:
+    return {"y_train": np.full_like(case["y_train"], _ranked(case["y_train"])[-1])}
+
+
 _WRONG: list[tuple[Mistake, Answer]] = [
     (_PEEKED, lambda a, b: majority_error(b, b)),
     (_PEEKED, lambda a, b: majority_error(np.concatenate([a, b]), b)),
@@ -71,6 +77,7 @@ MAJORITY_ERROR = Exercise(
     reference=reference.majority_error,
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG],
+    clues=[Clue(_one_class, _CHOSEN_WRONGLY, clues.MEASURED_WRONGLY)],
     hints=(
         "There are two parts, as for any model: learn from one array, then score on the other.",
         "`np.unique(y_train, return_counts=True)` gives the classes and their counts.",

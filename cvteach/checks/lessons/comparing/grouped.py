@@ -12,7 +12,9 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import ROOT_TAKEN, SUMMED_FOLDS, Values
+from cvteach.checks.audits.fit_audit import FIT_ON_ALL_ROWS
 from cvteach.checks.audits.split_audit import WRONG_FOLD_COUNT
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed, compare
@@ -42,8 +44,8 @@ GROUPS_NOT_PASSED = Mistake(
 )
 DEFAULT_SCORING = Mistake(
     "default-scoring",
-    "Left scikit-learn to score by R²",
-    'That is its default for regression. Ask for `scoring="neg_mean_squared_error"`.',
+    "Scored by something other than squared error",
+    'The default, in a search and in `score`, is R². Ask for `scoring="neg_mean_squared_error"`.',
 )
 
 
@@ -80,7 +82,7 @@ def _results(
     outer, five = _folds(every, groups, k), _folds(every, groups, 5)
     plain = _folds(every, groups, k, grouped=False)
     inner, by_r2 = searches(outer, k), searches(outer, k, by_r2=True)
-    right = nested(outer, inner)
+    right, overall = nested(outer, inner), errors(outer).mean(axis=0)
     return right, [
         (INNER_UNGROUPED, nested(outer, searches(outer, k, False))),
         (INNER_UNGROUPED, nested(outer, searches(outer, 5, False))),
@@ -88,7 +90,9 @@ def _results(
         (OUTER_UNGROUPED, nested(plain, searches(plain, k, False))),
         (DEFAULT_SCORING, nested(outer, by_r2)),
         *((DEFAULT_SCORING, sign * (1 - nested(outer, by_r2, True))) for sign in (1, -1)),
-        (WINNER_CROSS_VALIDATED, errors(outer).mean(axis=0).min()),
+        *((DEFAULT_SCORING, sign * (1 - nested(outer, inner, True))) for sign in (1, -1)),
+        (WINNER_CROSS_VALIDATED, overall.min()),
+        (FIT_ON_ALL_ROWS, errors([(every, held) for _, held in outer])[:, overall.argmin()].mean()),
         (INNER_ERROR_REPORTED, inner.min(axis=1).mean()),
         (WRONG_FOLD_COUNT, nested(five, searches(five, 5))),
         (WRONG_FOLD_COUNT, nested(outer, searches(outer, 5))),
@@ -149,6 +153,7 @@ GROUPED_NESTED_ERROR = Exercise(
     reference=reference.grouped_nested_error,
     judge=_judge,
     read=reading.number,
+    clues=[clues.one_candidate("candidates")],
     hints=(
         "A `GridSearchCV` is itself a model: `fit` chooses and refits, and `predict` uses the "
         "winner. Cross-validate that model.",

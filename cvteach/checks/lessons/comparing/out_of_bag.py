@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import Values, wrong_estimates
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
 from cvteach.checks.audits.recording import Smoother, small_table
@@ -65,6 +66,7 @@ OUT_OF_BAG_ERROR = Exercise(
         PREDICTIONS_AVERAGED.made_by(_bagged),
         *wrong_estimates(_splits),
     ],
+    clues=[clues.one_part("resample", "resamples")],
     hints=(
         "Each resample makes a split: its rows train, and the rows that it lacks validate.",
         "`np.setdiff1d(np.arange(len(y)), rows)` gives the row numbers that are not in `rows`.",

@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from cvteach import core, reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values, fold_errors
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, audit_fits
 from cvteach.checks.audits.recording import Recorder, Smoother, small_table
 from cvteach.checks.engine.call import Call, compare
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.wording import show
 
 ONE_MODEL_TWICE = Mistake(
@@ -101,6 +102,7 @@ FOLD_DIFFERENCES = Exercise(
         PREDICTIONS_COMPARED.made_by(_disagreement),
         *(mistake.made_by(_combining(np.subtract, loss)) for mistake, loss in WRONG_LOSSES),
     ],
+    clues=clues.OF_SPLITS,
     hints=(
         "This is the loop of cross-validation, with two models in it and no mean at the end.",
         "For each `train, validation` in `splits`, make and fit one model from `make_a` and one "
@@ -131,6 +133,11 @@ CORRECTION_SHRINKS = Mistake(
     "correction-divided",
     "Divided the correction by the number of differences",
     "Then enough repeats would make any difference look certain. Only one term shrinks with J.",
+)
+WRONG_CORRECTION = Mistake(
+    "correction-wrong",
+    "Brought the correction in wrongly",
+    "Your function is right when `n_validation` is 0. The ratio is added to 1/J, under the root.",
 )
 POPULATION_VARIANCE = Mistake(
     "variance-without-ddof",
@@ -199,6 +206,7 @@ CORRECTED_STANDARD_ERROR = Exercise(
         ),
         *map(ROOT_MISPLACED.made_by, _ROOTS),
     ],
+    clues=[Clue(lambda case: {"n_validation": 0}, WRONG_CORRECTION)],
     hints=(
         "J is `len(differences)`. It counts the folds of all the repeats.",
         "`np.var(differences, ddof=1)` is s².",

@@ -7,21 +7,15 @@ from numpy.random import Generator
 
 from cvteach import core, reference
 from cvteach.checks import reading
-from cvteach.checks.audits import twists
-from cvteach.checks.audits.error_formulas import Values, wrong_estimates
+from cvteach.checks.audits import clues, twists
+from cvteach.checks.audits.error_formulas import wrong_estimates
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
 from cvteach.checks.audits.recording import Smoother, small_table
 from cvteach.checks.audits.split_audit import backwards
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Exercise, Inputs
 from cvteach.checks.engine.variants import Family
 from cvteach.core import Split
 from cvteach.reference.aliases import Array, Maker, Splits
-
-OUT_OF_STEP = Mistake(
-    "predictions-out-of-step",
-    "Took predictions and y in different orders",
-    "Row numbers come in any order, but a mask gives the table's. Index `X` and `y` the same way.",
-)
 
 
 def _cv_error_cases(rng: Generator) -> Iterator[Inputs]:
@@ -43,13 +37,6 @@ def _cv_error_cases(rng: Generator) -> Iterator[Inputs]:
 def _exercise(loss: str, doubled: str, mean: str) -> Exercise:
     errors, pooled = twists.row_errors(loss, doubled), mean == "pooled"
 
-    def out_of_step(make_model: Answer, X: Values, y: Values, splits: Sequence[Split]) -> float:
-        folds = [
-            errors(y[held], make_model().fit(X[train], y[train]).predict(X[np.sort(held)]))
-            for train, held in splits
-        ]
-        return float(np.mean(np.concatenate(folds) if pooled else [f.mean() for f in folds]))
-
     wrong = wrong_estimates(
         lambda y, splits: splits,
         lambda y, p: errors(y, p).mean(),
@@ -64,7 +51,8 @@ def _exercise(loss: str, doubled: str, mean: str) -> Exercise:
         reference=reference.cv_error,
         judge=lambda call: judge_cross_validation(call, call["splits"]),
         read=reading.number,
-        mistakes=[*wrong, OUT_OF_STEP.made_by(out_of_step)],
+        mistakes=wrong,
+        clues=clues.OF_SPLITS,
         hints=(
             "Loop over `splits`. Each item unpacks as `train, validation`, two arrays of row "
             "numbers.",

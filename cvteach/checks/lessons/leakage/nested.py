@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from cvteach import core, reference
 from cvteach.checks import reading
-from cvteach.checks.audits import fit_audit
+from cvteach.checks.audits import clues, fit_audit
 from cvteach.checks.audits.error_formulas import BEST_FOLD, POOLED, Loss, Values, fold_errors
 from cvteach.checks.audits.recording import Recorder
 from cvteach.checks.audits.split_audit import backwards
@@ -188,6 +188,11 @@ NESTED_CV_ERROR = Exercise(
             for mistake, loss in WRONG_LOSSES
             for reported in (loss, error_rate)
         ),
+    ],
+    clues=[
+        clues.HELD_OUT_SORTED,
+        replace(clues.one_candidate("candidates"), if_wrong=None),
+        clues.one_part("outer split", "outer_splits"),
     ],
     hints=(
         "Write a helper that gives one candidate's cross-validated error on any table and splits.",

@@ -5,6 +5,7 @@ from typing import Any
 
 from cvteach.checks.audits import fit_audit
 from cvteach.checks.audits.recording import MISMATCHED_Y, UNKNOWN_ROW, Fit
+from cvteach.checks.audits.split_audit import PARTS_SWAPPED
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
 from cvteach.checks.engine.exercise import Mistake, Wrong
@@ -114,6 +115,8 @@ def _stray_cause(
 ) -> Mistake:
     """Why a model met rows that match no split. `positions` are the inner splits, untranslated."""
     trained, asked = stray
+    if (asked, trained) in outer + inner:
+        return PARTS_SWAPPED
     inner_loop_ran = not set(seen).isdisjoint(set(inner).difference(positions))
     if asked <= trained and not any(asked == b for _, b in positions):
         choosing = not inner_loop_ran and seen.count(stray) > 1

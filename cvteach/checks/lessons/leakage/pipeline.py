@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from cvteach import core, reference
 from cvteach.checks import reading
-from cvteach.checks.audits import fit_audit
+from cvteach.checks.audits import clues, fit_audit
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.audits.recording import MISMATCHED_Y, NOT_FITTED, UNKNOWN_ROW, Recorder
 from cvteach.checks.audits.split_audit import backwards
@@ -255,6 +255,7 @@ PIPELINE_ERROR = Exercise(
     judge=_judge,
     read=reading.number,
     mistakes=[*wrong_rates(_scored), fit_audit.SCORED_ALL_ROWS.made_by(_on_all_rows)],
+    clues=clues.OF_SPLITS,
     hints=(
         "Start from `cv_error` of lesson 4. Nothing that learns may stand before the loop.",
         "Each fold has one step. It is fitted once, on the training rows, and transforms twice.",

@@ -12,7 +12,7 @@ from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.engine.call import Call, compare
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.lessons.leakage.pipeline import STEP_BEFORE_SPLIT, STEP_ON_VALIDATION
 
@@ -57,6 +57,7 @@ OTHER_ROWS = Mistake(
 _SCALED_BEFORE_SPLIT = replace(
     STEP_BEFORE_SPLIT, advice="Which rows give the mean and standard deviation that you scale by?"
 )
+NOTHING_MISSING = Clue(lambda case: {"X": np.nan_to_num(case["X"])}, WRONG_FILL)
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
@@ -128,6 +129,9 @@ def _judge(call: Call) -> None:
         raise Wrong("your result still holds NaN.", LEFT_UNFILLED)
     if any(same(actual, (part, part)) for part in expected):
         raise Wrong("you returned the same part twice.", OTHER_ROWS)
+    twice = call.probe(validation=call["train"])
+    if twice and same(actual[0], expected[0]) and not same(*twice):
+        raise Wrong("the same rows come out differently as validation rows.", VALIDATION_UNSCALED)
     compare(actual, expected)
 
 
@@ -193,10 +197,8 @@ FILL_AND_SCALE = Exercise(
         *(WRONG_FILL.made_by(_filling_with(fill)) for fill in _WRONG_FILLS),
         WRONG_SCALE.made_by(_scaling_by(lambda X, known: (X - known.mean()) / known.std())),
         *(NOT_STANDARDISED.made_by(_scaling_by(formula)) for formula in _WRONG_FORMULAS),
-        VALIDATION_UNSCALED.made_by(
-            lambda X, t, v: (reference.fill_and_scale(X, t, v)[0], _filled(X, t)[v])
-        ),
     ],
+    clues=[NOTHING_MISSING],
     hints=(
         "The faulty function learns three things about each column. From which rows?",
         "Applying a number to every row is harmless. Working it out from every row is the leak.",

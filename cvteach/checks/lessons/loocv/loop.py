@@ -16,7 +16,6 @@ from cvteach.checks.audits.recording import Smoother, small_table
 from cvteach.checks.engine.call import Call, matches_reference
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
 from cvteach.checks.engine.variants import Family
-from cvteach.checks.lessons.validation.loss import CENTRED
 from cvteach.reference import mean_squared_error
 from cvteach.reference.aliases import Array, Maker
 
@@ -39,6 +38,11 @@ NOT_STORED = Mistake(
     "predictions-not-stored",
     "Did not keep each row's prediction",
     "Each pass has to leave its prediction in that row's place. What is inside the loop?",
+)
+COLUMN = Mistake(
+    "column-for-flat",
+    "Returned a column in place of a flat list",
+    "The numbers are right. `predict` gives an array even for one row: take its one item.",
 )
 RESIDUALS = Mistake(
     "errors-for-predictions",
@@ -97,7 +101,7 @@ def _wrong_errors(loss: str, doubled: str, average: str) -> list[Mistake]:
     return [
         DROPPED_BY_VALUE.made_by(_scored_by(right, _left_out_by_value)),
         *(mistake.made_by(_scored_by(wrong)) for mistake, wrong in losses),
-        CENTRED.made_by(_scored_by(lambda y, p: np.var(y - p))),
+        formulas.CENTRED.made_by(_scored_by(lambda y, p: np.var(y - p))),
         formulas.TRUNCATED.made_by(_scored_by(lambda y, p: right(y, p.astype(y.dtype)))),
         formulas.TRUNCATED.made_by(_scored_by(lambda y, p: summary(errors(y, p).astype(y.dtype)))),
         formulas.NOT_AVERAGED.made_by(_scored_by(lambda y, p: errors(y, p)[:, None])),
@@ -190,6 +194,7 @@ LOOCV_PREDICTIONS = Exercise(
         NOT_STORED.made_by(_scored_by(lambda y, p: np.append(np.zeros(len(y) - 1), p[-1]))),
         NOT_STORED.made_by(_scored_by(lambda y, p: np.full(len(y), p[-1]))),
         NOT_STORED.made_by(_scored_by(lambda y, p: p[-1:])),
+        COLUMN.made_by(_scored_by(lambda y, p: p[:, None])),
         RESIDUALS.made_by(_scored_by(np.subtract)),
         RESIDUALS.made_by(_scored_by(lambda y, p: (y - p) ** 2)),
         RESIDUALS.made_by(_scored_by(mean_squared_error)),

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits import error_formulas as formulas
 from cvteach.checks.audits.error_formulas import Loss, Values
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
@@ -74,6 +75,7 @@ _WRONG_LEVERAGES: list[tuple[Mistake, Answer]] = [
     (WHOLE_HAT, lambda a: np.diag(np.diag(_hat(a)))),
     (WRONG_FACTORS, lambda a: np.ones(a.shape[1])),
     (WRONG_FACTORS, lambda a: np.diag(np.linalg.pinv(a))),
+    (WRONG_FACTORS, lambda a: np.linalg.pinv(a).sum(axis=0)),
     (FULL_BASIS, lambda a: np.ones(len(a))),
     (HAT_TOTALLED, lambda a: _hat(a).sum(axis=1)),
     (HAT_TOTALLED, lambda a: _hat(a).mean(axis=1)),
@@ -192,6 +194,7 @@ LOOCV_SHORTCUT = Exercise(
     reference=reference.loocv_shortcut,
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in _WRONG_SHORTCUTS],
+    clues=[clues.one_part("row", "y", "fitted", "leverage")],
     hints=(
         "It is a mean squared error with one extra division, and it needs no loop.",
         "First turn the ordinary residuals, `y - fitted`, into the leave-one-out residuals.",

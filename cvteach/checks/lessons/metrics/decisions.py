@@ -1,6 +1,8 @@
 """The exercises `confusion_counts` and `threshold_by_cost`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -40,6 +42,11 @@ COUNTS_OUT_OF_ORDER = Mistake(
     "The four numbers are right. Return them as `tp, fp, fn, tn`.",
 )
 SHARES = Mistake("shares-for-counts", "Returned shares of the rows", "Count rows: sum, not mean.")
+TWO_KINDS_COUNTED = Mistake(
+    "two-kinds-in-one-count",
+    "Counted two kinds of row as one",
+    "Each count needs both questions: is the row flagged, and is it positive?",
+)
 COSTS_SWAPPED = Mistake(
     "costs-swapped",
     "Charged the cost of a miss for a false alarm",
@@ -94,6 +101,10 @@ def _reordered(*order: int) -> Answer:
     return lambda y, p, t: [_counts(y, p, t)[i] for i in order]
 
 
+def _merged(own: int, other: int) -> Answer:
+    return lambda y, p, t: _counts(y, p, t) + np.eye(4)[own] * _counts(y, p, t)[other]
+
+
 CONFUSION_COUNTS = Exercise(
     name="confusion_counts",
     contract="Flag the rows whose probability is at least `threshold`, and return four counts: "
@@ -115,6 +126,7 @@ CONFUSION_COUNTS = Exercise(
             COUNTS_OUT_OF_ORDER.made_by(_reordered(*order))
             for order in ((3, 1, 2, 0), (0, 3, 1, 2), (0, 1, 3, 2), (3, 2, 1, 0))
         ),
+        *(TWO_KINDS_COUNTED.made_by(_merged(*pair)) for pair in permutations(range(4), 2)),
         SHARES.made_by(lambda y, p, t: np.divide(_counts(y, p, t), len(y))),
     ],
     hints=(
@@ -135,6 +147,11 @@ def _errors(y: Array, p: Array, thresholds: Array) -> Array:
 
 def _costs(y: Array, p: Array, thresholds: Array, miss_cost: float) -> Array:
     return np.asarray([1, miss_cost] @ _errors(y, p, thresholds))
+
+
+def _charged(y: Array, p: Array, ts: Array, c: float, flagged: int, passed: int) -> Array:
+    """The costs if rows that are rightly `flagged`, or rightly `passed`, count as errors too."""
+    return np.array([np.dot([flagged, 1, c, c * passed], _counts(y, p, t)) for t in ts])
 
 
 def _cost_cases(rng: Generator) -> Iterator[Inputs]:
@@ -179,6 +196,8 @@ THRESHOLD_BY_COST = Exercise(
         *_cheapest_by(
             RATES_FOR_COUNTS, lambda y, p, ts, c: ([1, c] / np.bincount(y)) @ _errors(y, p, ts)
         ),
+        *_cheapest_by(TWO_KINDS_COUNTED, partial(_charged, flagged=1, passed=0)),
+        *_cheapest_by(TWO_KINDS_COUNTED, partial(_charged, flagged=0, passed=1)),
         *_cheapest_by(common.MAXIMISED, lambda *inputs: -_costs(*inputs)),
         COST_RETURNED.made_by(lambda *inputs: _costs(*inputs).min()),
         POSITION_RETURNED.made_by(lambda *inputs: _costs(*inputs).argmin()),

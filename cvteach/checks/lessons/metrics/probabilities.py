@@ -7,8 +7,9 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import NOT_AVERAGED, SUMMED_ROWS, WRONG_DIVISOR
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Clue, Exercise, Inputs, Mistake
 from cvteach.checks.lessons.metrics.rows import CLASSES_SWAPPED, drawn, written
 from cvteach.reference.aliases import Array
 
@@ -93,6 +94,11 @@ def _wins(y: Array, p: Array) -> float:
     return _auc(y, p) * _gaps(y, p).size
 
 
+def _untied(case: Inputs) -> Inputs:
+    ranks = case["probabilities"].argsort().argsort()
+    return {"probabilities": ranks / len(ranks)}
+
+
 AUC_FROM_RANKS = Exercise(
     name="auc_from_ranks",
     contract="Of all pairs of one positive and one negative row, return the share in which the "
@@ -118,6 +124,7 @@ AUC_FROM_RANKS = Exercise(
         THRESHOLDED.made_by(lambda y, p: _auc(y, p >= 0.5)),
         THRESHOLDED.made_by(lambda y, p: _auc(y, p > 0.5)),
     ],
+    clues=[Clue(_untied, TIES_NOT_HALVED)],
     hints=(
         "Part the probabilities into those of the positive rows and those of the negative rows.",
         "For one positive row, count the negative rows below it, and add half of those equal to "
@@ -153,6 +160,9 @@ MEAN_LOG_LOSS = Exercise(
     mistakes=[
         SUMMED_ROWS.made_by(lambda y, p: _log_loss(y, p) * len(y)),
         WRONG_DIVISOR.made_by(lambda y, p: _log_loss(y, p) * len(y) / (len(y) - 1)),
+        WRONG_DIVISOR.made_by(
+            lambda y, p: -np.log(p[y == 1]).mean() - np.log(1 - p[y == 0]).mean()
+        ),
         NOT_AVERAGED.made_by(lambda y, p: -np.log(_of_the_truth(y, p))),
         CLASSES_SWAPPED.made_by(lambda y, p: _log_loss(1 - y, p)),
         ONE_CLASS_ONLY.made_by(lambda y, p: -np.mean(y * np.log(p))),
@@ -162,6 +172,7 @@ MEAN_LOG_LOSS = Exercise(
         WRONG_BASE.made_by(lambda y, p: _log_loss(y, p) / np.log(10)),
         LOG_OF_MEAN.made_by(lambda y, p: -np.log(_of_the_truth(y, p).mean())),
     ],
+    clues=[clues.one_part("row", "y", "probabilities")],
     hints=(
         "First find, for each row, the probability that the model gave to what really happened.",
         "That is `p` where `y` is 1, and `1 - p` where it is 0. `np.where` picks between them.",

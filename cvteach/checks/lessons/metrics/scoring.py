@@ -1,6 +1,7 @@
 """The exercise `search_pipeline`. scikit-learn is slow to load, so only a check imports it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from cvteach.checks.engine.call import Call, Crashed, compare
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
 from cvteach.checks.engine.values import remembered
 from cvteach.checks.lessons.leakage.pipeline import STEP_BEFORE_SPLIT
+from cvteach.checks.lessons.leakage.preparing import NOTHING_MISSING, WRONG_FILL
 from cvteach.checks.lessons.search.winner import MINIMISED
 
 SCORING_IGNORED = Mistake(
@@ -44,6 +46,7 @@ TRAINING_SCORE = Mistake(
     "Scored the refitted winner on its own rows",
     "`search.score(X, y)` is a training score. The search has kept the cross-validated one.",
 )
+_OTHER_FILL = replace(WRONG_FILL, advice="Leave the gaps to `SimpleImputer`, with its defaults.")
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
@@ -122,6 +125,7 @@ SEARCH_PIPELINE = Exercise(
         _slip(common.NEGATED, report="negated"),
         _slip(common.NEGATED, report="unsigned"),
     ],
+    clues=[replace(NOTHING_MISSING, if_right=_OTHER_FILL)],
     hints=(
         "Make the pipeline, hand it to `GridSearchCV`, and fit the search on `X` and `y`.",
         "`make_pipeline` names each part after its class, in lower case, so the grid is "

@@ -41,7 +41,9 @@ ONE_AT_A_TIME = Mistake(
     "The best value of one parameter can depend on the others. A grid tries every combination.",
 )
 RETURNED_IN_LOOP = Mistake(
-    "first-candidate-only", "Tried only one candidate", "Is your `return` inside the loop?"
+    "first-candidate-only",
+    "Tried only one candidate",
+    "Is your `return` inside the loop? Or are all your candidates one and the same dict?",
 )
 STOPPED_AT_A_RISE = Mistake(
     "stopped-at-a-rise",

@@ -1,5 +1,6 @@
 """What every search promises: to return the best candidate it tried, with that one's error."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -81,6 +82,11 @@ NOT_THE_LOWEST = Mistake(
     "better-candidate-forgotten",
     "Passed over a better candidate",
     "Compare every error, unrounded, with the best of the whole search.",
+)
+CLOSE_AS_TIE = Mistake(
+    "close-errors-as-ties",
+    "Treated close errors as equal",
+    "However small its lead, the better candidate wins. Use no tolerance, and no rounding.",
 )
 MINIMISED = Mistake(
     "minimised", "Treated a lower score as better", "These are scores, so higher is better."
@@ -235,7 +241,9 @@ def require_best_tried(call: Call, search: SearchRun, probes: Iterable[Inputs]) 
     if not own:
         problem, symptom = f"{returned}, though {better}.", UNTRIED_WINNER
     elif any(same(search.error, error) for error in own):
-        problem, symptom = f"{returned}, though {better}.", NOT_THE_LOWEST
+        is_close = math.isclose(search.error, log.errors[best], rel_tol=1e-4, abs_tol=1e-4)
+        problem = f"{returned}, though {better}."
+        symptom = CLOSE_AS_TIE if is_close else NOT_THE_LOWEST
     else:
         problem, symptom = f"{returned}, but they scored {show(flipped(own[0]))}.", MISMATCHED_ERROR
     raise Wrong(problem, habit(call, search, probes) or symptom)

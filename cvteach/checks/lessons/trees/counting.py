@@ -15,7 +15,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits.twists import WRONG_TIE
 from cvteach.checks.engine.call import Call, Crashed, matches_reference
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Clue, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.variants import Family
 from cvteach.reference import node_mistakes
@@ -201,6 +201,12 @@ def _judge_loans(call: Call, predicts: str) -> None:
         raise
 
 
+def _by_size(case: Inputs, step: int) -> Inputs:
+    """Classes of the same sizes, with the largest first (or last) by label and by place."""
+    counts = class_counts(case["labels"])[::step]
+    return {"labels": np.repeat(np.arange(len(counts)), counts)}
+
+
 def _outside_the_largest_classes(labels: Labels) -> int:
     counts = class_counts(labels)
     return len(labels) - counts[0] * counts.count(counts[0])
@@ -262,6 +268,7 @@ def _lesson() -> Exercise:
         judge=lambda call: judge_counting(call, ["0111011", "10010", "11000000"], spelled),
         read=reading.number,
         mistakes=[mistake.made_by(like) for mistake, like in _WRONG_COUNTS],
+        clues=[Clue(partial(_by_size, step=step), NOT_THE_MAJORITY) for step in (1, -1)],
         hints=(
             "You need not know which label is the commonest, only how often it occurs.",
             "`np.unique(labels, return_counts=True)` gives the labels and their counts.",

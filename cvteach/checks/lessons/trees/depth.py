@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cvteach import core, reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import WRONG_MEANS
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, audit_fits
 from cvteach.checks.audits.recording import Recorder
@@ -95,7 +96,9 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield case([0, 4, 6], np.repeat([0, 3, 1], [4, 4, 3]), dealt(11, 3))
     noisy = np.array([0, 0, 1, 0, 0, 0, 0, 2, 2, 2, 2, 0, 2, 2, 2])
     yield case([1, 4], noisy, dealt(15, 2))
-    yield case([1, 4], noisy, backwards(dealt(15, 3)))
+    # Only the middle fold, which is the hardest, tells these depths apart.
+    close = np.array([1, 0, 0, 0, 0, 0, 0, 2, 2, 2, 2, 2, 0, 2, 0])
+    yield case([1, 4], close, backwards(dealt(15, 3)))
     yield case([2, 6], rng.integers(0, 3, 16), [core.holdout(16, s, seed=rng) for s in (0.2, 0.5)])
     yield case([0, 1, 3], np.repeat([0, 1, 0], [5, 1, 5]), dealt(11, 3))  # no split helps
     yield case(
@@ -160,9 +163,10 @@ def _formula(call: Call, errors: Errors) -> Mistake | None:
 def _choice(depth: float, depths: list[int], errors: Errors, tied: list[int]) -> Mistake:
     if depth in tied:
         return DEEPEST_OF_TIES
-    if depth == errors.argmin() or (depth not in depths and depth == errors.argmin() + 1):
+    if depth not in depths and depth in (errors.argmin(), errors.argmin() + 1):
         return POSITION_FOR_DEPTH
-    return MAXIMISED if depth == depths[errors.argmax()] else WRONG_DEPTH
+    is_worst = len(depths) > 2 and depth == depths[errors.argmax()]  # of two, any miss is the worst
+    return MAXIMISED if is_worst else WRONG_DEPTH
 
 
 CHOOSE_DEPTH = Exercise(
@@ -173,6 +177,7 @@ CHOOSE_DEPTH = Exercise(
     reference=reference.choose_depth,
     judge=_judge,
     read=_read,
+    clues=clues.OF_SPLITS,
     hints=(
         "This is `cv_error` from lesson 4 inside a loop over the depths, with another loss.",
         "`predicted != y[validation]` is True for each mistake, so its mean is the error rate.",

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits.clues import MEASURED_WRONGLY
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import NEGATED
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Clue, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.lessons.trees.counting import (
     ACCURACY_FOR_ERROR,
@@ -82,6 +83,16 @@ WRONG_PARENT = Mistake(
     "Took a child for the node itself",
     "Every array is a child. The node before the split is all of them joined.",
 )
+AFTER_WRONG = Mistake(
+    "error-after-wrong",
+    "Worked out the error after the split wrongly",
+    "Your function is right when no child makes a mistake. How does each child's error count?",
+)
+BEFORE_WRONG = replace(
+    MEASURED_WRONGLY,
+    advice="Your function is wrong even when no child makes a mistake. Print the error before the "
+    "split: it comes from all the children's rows, joined.",
+)
 NOT_CORRECTED = Mistake(
     "rate-not-corrected",
     "Corrected only some of the error rates",
@@ -105,6 +116,11 @@ def _reduction_cases(rng: Generator) -> Iterator[Inputs]:
             yield {"children": _children(codes, coding)}
     for codes in ("0001||11011", "|0010", "000|110|"):
         yield {"children": _children(codes)}
+
+
+def _pure_children(case: Inputs) -> Inputs:
+    node = np.concatenate(case["children"])
+    return {"children": [node[node == label] for label in np.unique(node)]}
 
 
 def gini(labels: Labels) -> float:
@@ -240,6 +256,7 @@ def _exercise(**twists: str) -> Exercise:
         judge=_judge_reduction,
         read=reading.number,
         mistakes=[mistake.made_by(like) for mistake, like in _wrong_gains(**twists)],
+        clues=[Clue(_pure_children, AFTER_WRONG, BEFORE_WRONG)],
         hints=(
             "The node itself is not given, but its rows are: they are those of all the children.",
             "`np.concatenate(children)` rebuilds the node. Work in counts for as long as you can.",

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from cvteach import core, reference
 from cvteach.checks import reading
-from cvteach.checks.audits import curve_audit, fit_audit
+from cvteach.checks.audits import clues, curve_audit, fit_audit
 from cvteach.checks.audits.curve_audit import Trained
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
@@ -98,6 +98,7 @@ VALIDATION_CURVE = Exercise(
     reference=reference.validation_curve,
     judge=_judge_curve,
     read=curve_audit.read_curves,
+    clues=[clues.HELD_OUT_SORTED, clues.one_part("degree", "degrees")],
     hints=(
         "Each degree needs one fit and two scores.",
         "`X[train]` and `y[train]` are all that a model may learn from. The same fitted model then "

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from cvteach import core, reference
 from cvteach.checks import reading
-from cvteach.checks.audits import curve_audit, fit_audit
+from cvteach.checks.audits import clues, curve_audit, fit_audit
 from cvteach.checks.audits.curve_audit import Trained
 from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values
 from cvteach.checks.audits.recording import Fit, Recorder, small_table
@@ -199,6 +199,7 @@ CHOOSE_AND_TEST = Exercise(
         for mistake, step in _WRONG_STEPS
         for refit in (False, True)
     ],
+    clues=[clues.HELD_OUT_SORTED, clues.one_candidate("degrees")],
     hints=(
         "Count how many models the faulty function scores on the test rows. What does it do with "
         "those scores?",

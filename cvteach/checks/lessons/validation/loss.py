@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks import reading
+from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import (
     TRUNCATED,
     WRONG_DIVISOR,
@@ -21,17 +22,11 @@ ONE_ROW = Mistake(
     "Every row adds to the total. Check your `+=`, and that `return` comes after the loop.",
 )
 ROW_SKIPPED = Mistake("row-skipped", "Skipped a row", "Check where your loop starts and stops.")
-CENTRED = Mistake(
-    "errors-centred",
-    "Measured the spread of the errors",
-    "A model that is always 5 too high has no spread, and is still wrong. Measure from zero.",
-)
 
 WRONG_FORMULAS: list[tuple[Mistake, Loss]] = [
     *WRONG_LOSSES,
     (WRONG_DIVISOR, lambda y, p: np.sum((y - p) ** 2) / (len(y) + 1)),
     (WRONG_DIVISOR, lambda y, p: np.sum((y - p) ** 2) / 2),
-    (CENTRED, lambda y, p: np.var(y - p)),
     (ONE_ROW, lambda y, p: (y[0] - p[0]) ** 2),
     (ONE_ROW, lambda y, p: (y[0] - p[0]) ** 2 / len(y)),
     (ONE_ROW, lambda y, p: (y[-1] - p[-1]) ** 2),
@@ -63,6 +58,7 @@ MEAN_SQUARED_ERROR = Exercise(
     reference=reference.mean_squared_error,
     read=reading.number,
     mistakes=[mistake.made_by(like) for mistake, like in [*WRONG_FORMULAS, *_TRUNCATIONS]],
+    clues=[clues.one_part("row", "y", "predicted")],
     hints=(
         "Read the name backwards: error, squared, mean.",
         "Subtracting two arrays gives every row's error at once, so you need no loop.",

@@ -204,7 +204,7 @@ for mistake, changes in [
     ("not-a-number", {"combine": lambda errors: np.mean([])}),
     ("returned-none", {"combine": print}),
     ("measured-wrongly", {"loss": lambda y, p: np.percentile(np.square(y - p), 90) ** 0.7}),
-    ("combined-wrongly", {"combine": lambda errors: np.sqrt(errors).mean() ** 2}),
+    ("combined-wrongly", {"combine": lambda errors: (errors[0] + errors[-1]) / 2}),
     (
         "pooled-rows",
         {"loss": lambda y, p: (y - p) ** 2, "combine": lambda e: np.concatenate(e).mean()},

@@ -28,7 +28,7 @@ from cvteach.core import Split
 
 STEP_BEFORE_SPLIT = Mistake(
     "step-fitted-before-split",
-    "Selected or scaled before the split",
+    "Prepared the rows before the split",
     "A step learns from its rows, just as a model does. Which rows may each fold's step see?",
 )
 STEP_ON_VALIDATION = Mistake(

@@ -35,6 +35,15 @@ def test_an_endless_loop_is_stopped_in_any_thread(loop):
         assert f"in {loop.__name__}" in outcome.message
 
 
+def test_a_loop_is_stopped_though_each_pass_holds_the_gil_three_times_as_long():
+    def square():
+        n = 3
+        for _ in range(27):
+            n *= n
+
+    assert "was stopped" in attempt(square, seconds=0.1).message
+
+
 def test_waiting_for_the_processor_is_not_looping():
     assert attempt(lambda: time.sleep(0.6) or 1, seconds=0.2).value == 1
 

@@ -37,14 +37,13 @@ class Allowance:
     megabytes_limit: int = MEGABYTES
     cpu: float = 0.0
     wall: float = 0.0
-    first_megabytes: float | None = None
+    first_megabytes: float = 0.0
     exceeded: str = ""
 
     def charge(self, cpu: float, wall: float, megabytes: float) -> None:
         self.cpu += min(cpu, wall)  # several linear-algebra threads count as one
         self.wall += wall
-        if self.first_megabytes is None:
-            self.first_megabytes = megabytes
+        self.first_megabytes = self.first_megabytes or megabytes
         if megabytes - self.first_megabytes > self.megabytes_limit:
             self.exceeded = f"had taken more than {self.megabytes_limit} MB of memory"
         elif self.cpu > self.cpu_limit or self.wall > WAITING_SECONDS + self.cpu_limit:
@@ -58,16 +57,19 @@ class Watchdog:
         self.allowance: Allowance | None = None
         self.finished = threading.Event()
         self._watched = threading.get_ident()
+        self._megabytes = 0.0  # until it is known
 
     @contextmanager
     def from_a_thread(self) -> Iterator[None]:
-        thread = threading.Thread(target=self.patrol, name="cvteach-watchdog", daemon=True)
-        thread.start()
+        threads = [threading.Thread(target=job, daemon=True) for job in (self.weigh, self.patrol)]
+        for thread in threads:
+            thread.start()
         try:
             yield
         finally:
             self.finished.set()
-            thread.join()
+            for thread in threads:
+                thread.join()
 
     @contextmanager
     def in_a_browser(self) -> Iterator[None]:
@@ -98,6 +100,15 @@ class Watchdog:
             monitoring.set_events(_TOOL, 0)
             monitoring.free_tool_id(_TOOL)
 
+    def weigh(self) -> None:
+        """Read the memory in use, apart from `patrol`, which must never wait for a file.
+
+        After each wait a thread needs the GIL again, and so sits out one whole operation of the
+        watched code. Where a number is squared on each pass, ten of those take hours.
+        """
+        while not self.finished.wait(TICK_SECONDS):
+            self._megabytes = _megabytes_in_use()
+
     def patrol(self) -> None:
         cpu, wall = time.process_time(), time.monotonic()
         while not self.finished.wait(TICK_SECONDS):
@@ -107,7 +118,8 @@ class Watchdog:
             if allowance is None or self._importing():
                 continue
             # The cap keeps a suspended laptop from looking like a long wait.
-            allowance.charge(cpu - last_cpu, min(wall - last_wall, 1.0), _megabytes_in_use())
+            busy = cpu - last_cpu
+            allowance.charge(busy, min(wall - last_wall, busy + 1.0), self._megabytes)
             if allowance.exceeded and allowance is self.allowance:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(
                     ctypes.c_ulong(self._watched), ctypes.py_object(Stopped)

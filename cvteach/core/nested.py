@@ -33,7 +33,9 @@ def nested_cv(
     """In each outer split, search on the training rows alone, then score the winner on the rest.
 
     `inner` is a number of folds, which are grouped, stratified or forward if the outer ones are.
-    Or it is a function from the outer training indices to splits of positions within them.
+    Inside bare index pairs they run forward if the pairs do, and are otherwise made of whole outer
+    folds, so there may be fewer. Or `inner` is a scikit-learn splitter, or a function from the
+    outer training indices to splits of positions within them.
 
     >>> from cvteach.core import Polynomial, kfold
     >>> x = np.arange(20)

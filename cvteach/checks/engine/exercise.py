@@ -58,6 +58,8 @@ class Clue:
 class Wrong(Exception):
     """Raised by a judge. `problem` continues the sentence "With n=7 and k=3, …".
 
+    `draw(ax)`, if given, adds a picture to the verdict.
+
     >>> Wrong("row 6 is never validated.").mistake is None
     True
     """

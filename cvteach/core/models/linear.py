@@ -20,6 +20,10 @@ from cvteach.core.models.solver import least_squares
 class Polynomial(Regressor):
     """Least squares on every term up to `degree`, with cross terms for several columns.
 
+    Where the rows cannot decide between fits, degree 1 takes the shortest coefficients, as
+    scikit-learn does. On one column with too few distinct values, a higher degree gives the
+    lowest-degree curve through them.
+
     >>> Polynomial(2).fit([0, 1, 2, 3], [0, 1, 4, 9]).predict([5]).round(6)
     array([25.])
     """

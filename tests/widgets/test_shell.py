@@ -81,6 +81,18 @@ def test_controls_that_move_together_draw_once():
     assert (play.value, play.max) == (4, 5)
 
 
+def test_a_step_that_the_browser_sent_before_it_heard_of_reset_is_dropped():
+    place = slider("Place", 1, 1, 9)
+    play, scene = player(place), Scene(None, [[Panel(FRAME)]], "")
+    explorer = Explorer("?", lambda place: scene, {"place": place}, players=[play])
+    play.set_state({"playing" if play.has_trait("playing") else "_playing": True})
+    play.set_state({"value": 2})
+    assert place.value == 2
+    explorer.reset()
+    play.set_state({"value": 3})
+    assert place.value == 1
+
+
 def test_words_stay_text():
     answer = LearnerFunction("f", lambda: "<img src=x>", reading.number)()
     scene = Scene(None, [[Panel(FRAME)]], "<i> **1 < 2**", [answer])

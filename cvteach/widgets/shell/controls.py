@@ -59,7 +59,7 @@ def player(stepped: Control) -> Control:
     >>> player(slider("Fold", 2, 1, 5)).max
     5
     """
-    play = ipywidgets.Play(stepped.value, min=stepped.min, max=stepped.max, description="Play")
+    play = _Play(stepped.value, min=stepped.min, max=stepped.max, description="Play")
 
     def follow_range(_: object = None) -> None:
         play.max = stepped.max
@@ -71,10 +71,22 @@ def player(stepped: Control) -> Control:
     return play
 
 
-def stop(play: Control) -> None:
-    """Halt a `player`, and turn its repeat off."""
-    for name in ("playing", "repeat"):
-        setattr(play, name if play.has_trait(name) else f"_{name}", False)  # ipywidgets 8, 7
+class _Play(ipywidgets.Play):  # type: ignore[misc]
+    def _named(self, trait: str) -> str:
+        return trait if self.has_trait(trait) else f"_{trait}"  # ipywidgets 8, 7
+
+    def stop(self) -> None:
+        """Halt, and turn repeat off."""
+        for trait in ("playing", "repeat"):
+            setattr(self, self._named(trait), False)
+
+    def set_state(self, sent: dict[str, Any]) -> None:
+        """The browser keeps the time, so it may send a few more steps before it hears of a halt."""
+        is_step = sent.keys() == {"value"} and sent["value"] != self.min
+        if is_step and not getattr(self, self._named("playing")):
+            self.send_state("value")
+        else:
+            super().set_state(sent)
 
 
 class Press(ipywidgets.Button):  # type: ignore[misc]

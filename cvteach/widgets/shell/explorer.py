@@ -15,7 +15,7 @@ import ipywidgets
 from cvteach.plots.palette import LEARNER, PROBLEM
 from cvteach.plots.panel import Panel
 from cvteach.plots.still import show_with_still, view_of
-from cvteach.widgets.shell.controls import Control, Press, stop
+from cvteach.widgets.shell.controls import Control, Press
 from cvteach.widgets.shell.learner import Answer
 from cvteach.widgets.shell.sheet import WIDTH, render
 
@@ -97,7 +97,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         """Put every control back to where it opened, and stop playing."""
         with self._one_change():
             for play in self._players:
-                stop(play)
+                play.stop()
             for name, value in self._opening.items():
                 self.controls[name].value = value
                 self._adjust()

@@ -64,8 +64,10 @@ def mark_by_hand(course):
 
 @pytest.fixture(scope="module")
 def course(released, tmp_path_factory):
-    """The release's demo. It confined with packages that cvteach no longer installs."""
+    """The release's demo. Its grader imports two packages that today's does without."""
     root = tmp_path_factory.mktemp("stored") / "course"
+    needed = [f"{name}>=0.2; sys_platform == 'linux'" for name in ("landlockpy", "seccompy")]
+    released.python("-m", "pip", "install", "--target", released.root, *needed, cwd=root.parent)
     script = f"""
 from pathlib import Path
 from cvteach.course.demo import create_demo

@@ -266,3 +266,21 @@ def flips_the_mask_by_subtraction(X, y):
     columns = enumerate(map(np.unique, X.T))
     questions = [(j, t) for j, values in columns for t in (values[:-1] + values[1:]) / 2]
     return min(questions, key=cost, default=None)
+
+
+@wrong("threshold_by_cost", "line-outside-loop")
+def one_total_for_all_thresholds(y, probabilities, thresholds, miss_cost):
+    cost, costs = 0, []
+    for threshold in thresholds:
+        for label, p in zip(y, probabilities, strict=True):
+            cost += miss_cost * (p < threshold) if label else p >= threshold
+        costs.append(cost)
+    return thresholds[costs.index(min(costs))]
+
+
+@wrong("loocv_shortcut", "result-dropped")
+def appending_in_vain(y, fitted, leverage):
+    errors = np.array([])
+    for miss, share in zip(y - fitted, leverage, strict=True):
+        np.append(errors, (miss / (1 - share)) ** 2)
+    return np.mean(errors)

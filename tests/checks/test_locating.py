@@ -9,6 +9,7 @@ import cvteach as cv
 from cvteach.checks.engine.catalogue import all_exercises
 from cvteach.checks.engine.edits import edits
 from cvteach.checks.engine.locating import SYMPTOMS, VAGUE, passes
+from cvteach.core.tree import node_mistakes
 from scripts.mutate import trials, wrong_passes
 from tests.checks.located import LOCATED
 from tests.checks.test_answers import known_mistakes
@@ -33,6 +34,38 @@ def test_a_symptom_keeps_its_name_and_gains_its_cause_and_line():
     assert verdict.mistake == "training-rows-missing"
     assert "The cause: a number is one too high or too low." in verdict.message
     assert f"line {line}: return order[size + 1 :], order[:size]" in verdict.message
+
+
+def overwriting(children):
+    node, after = np.hstack(children), 0
+    for child in children:
+        after = node_mistakes(child)
+    return (node_mistakes(node) - after) / len(node)
+
+
+def unbracketed(children):
+    node = np.hstack(children)
+    return node_mistakes(node) - sum(map(node_mistakes, children)) / len(node)
+
+
+def shuffling_in_vain(n, validation_fraction, rng):
+    rows, size = np.arange(n), round(n * validation_fraction)
+    rng.permutation(rows)
+    return rows[size:], rows[:size]
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "mistake", "cause"),
+    [
+        ("error_reduction", overwriting, "child-skipped", "updated a variable"),
+        ("error_reduction", unbracketed, "count-for-rate", "grouped a formula"),
+        ("holdout_split", shuffling_in_vain, "no-shuffle", "threw away"),
+    ],
+)
+def test_a_slip_of_typing_is_found_behind_the_name_of_a_wrong_idea(name, answer, mistake, cause):
+    verdict = cv.assess(name, answer)
+    assert verdict.mistake == mistake
+    assert f"The cause: {cause}" in verdict.message
 
 
 def test_no_edit_puts_a_list_inside_itself():

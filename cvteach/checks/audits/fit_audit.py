@@ -27,9 +27,9 @@ MODEL_UNUSED = Mistake(
 )
 MODEL_REUSED = Mistake(
     "model-reused",
-    "Carried one model across folds",
+    "Used one model object for several fits",
     "Some models carry on from their last fit, and so have seen the rows now held out. "
-    "Where do you call `make_model`?",
+    "Where do you make each new model?",
 )
 FIT_ON_ALL_ROWS = Mistake(
     "fit-on-all-rows",
@@ -70,7 +70,8 @@ SCORED_ALL_ROWS = Mistake(
 SCORED_OTHER_ROWS = Mistake(
     "scored-wrong-rows",
     "Did not score the held-out rows",
-    "Each model is scored on its own held-out rows: all of them, and no others.",
+    "Each model is scored on its own held-out rows: all of them, and no others. "
+    "Mind that `~` turns a mask round, but not row numbers.",
 )
 NEVER_ASKED = Mistake(
     "never-predicted", "Never asked the model to predict", "What should follow each `fit`?"

@@ -63,6 +63,8 @@ _REPLACED = [
     (slips.RUNNING_TOTAL, " = ", " += "),
     (slips.RUNNING_TOTAL, r" \+= ", " = "),
     (slips.AXIS, r"(, )?axis=-?\d", ""),
+    (slips.RESULT_DROPPED, r"^( +)([\w.]+\((\w+)[,)].*)", r"\1\3 = \2"),
+    (slips.RESULT_DROPPED, r"^( +)((\w+)\.\w+\(.*)", r"\1\3 = \2"),
     *(
         (slip, rf"\b{old}\b" if old[0].isalpha() else re.escape(old) + r"(?!1\b(?<=[+-] 1))", new)
         for slip, *groups in _CONFUSED
@@ -110,7 +112,7 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
     except (SyntaxError, ValueError, IndexError, RecursionError):  # the text may be anything
         return
     order = {slip.id: place for place, slip in enumerate(wanted)}
-    is_full = slips.SWAPPED.id in order  # the edits of expressions are slow to list
+    is_full = slips.BRACKETS.id in order  # the edits of expressions are slow to list
     many = (*_of_expressions(code), *_of_variables(code)) if is_full else ()
     small = [pair for pair in (*_of_text(code), *_axes(code), *many) if pair[0].id in order]
     large = (*_moves_outwards(code), *_moves_within_blocks(code), *_renamings(code), *_masks(code))
@@ -126,18 +128,32 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
             yield Edit(slip, text, tuple(sorted({code.line_at(start) for start, _, _ in edited})))
 
 
+class _Plainer(ast.NodeTransformer):
+    """Drops docstrings, and gives each starting value in `total, found = 0, []` its own line."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        if isinstance(node.value, ast.Constant):
+            node.value = ast.Constant(...)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.Assign]:
+        match node:
+            case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
+                if not any(isinstance(each, ast.Name) for each in ast.walk(node.value)):
+                    pairs = zip(names, values, strict=True)
+                    return [ast.copy_location(ast.Assign([n], value), node) for n, value in pairs]
+        return [node]
+
+
 class _Code:
-    """A function in standard form, less its docstring."""
+    """A function in standard form."""
 
     def __init__(self, source: str) -> None:
         original: Any = ast.parse(textwrap.dedent(source)).body[0]
         if not isinstance(original, ast.FunctionDef):
             raise ValueError("This is not a function.")
         original.decorator_list = []
-        for node in ast.walk(original):
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-                node.value = ast.Constant(...)
-        self.text = ast.unparse(original) + "\n"
+        self.text = ast.unparse(_Plainer().visit(original)) + "\n"
         self.function: Any = ast.parse(self.text).body[0]
         self.lines = self.text.splitlines(keepends=True)
         nodes = list(ast.walk(self.function))

@@ -36,7 +36,7 @@ VAGUE = (
     *("measured-wrongly", "combined-wrongly", "chosen-wrongly", "level-test-wrong"),
     *("error-after-wrong", "correction-wrong"),
 )
-# Names of what went wrong, with many possible causes. They stay, and a slip gives the advice.
+# Names of what went wrong, with many possible causes. They stay, and any slip gives the cause.
 SYMPTOMS = (
     *("wrong-training-rows", "scored-wrong-rows", "mismatched-y", "fold-skipped", "not-fitted"),
     *("wrong-curve-length", "wrong-fold-count", "rows-never-validated", "folds-overlap"),
@@ -69,12 +69,14 @@ def locate(
     wanted = [slip for slip, word in _TELLING.items() if not named or word not in named.advice]
     if os.environ.get("NBGRADER_EXECUTION") != "autograde":
         exercise = replace(exercise, seconds=SECONDS_A_CALL)
-        if named is None or named.id in VAGUE:
-            wanted = list(slips.IN_ORDER)
-        elif named.id in SYMPTOMS:  # a missing step tells less than the symptom's own advice
+        if named and named.id in SYMPTOMS:  # a missing step tells less than the symptom's advice
             wanted = [slip for slip in slips.IN_ORDER if slip != slips.STEP_MISSING]
-        elif named.like and _is_constant(exercise, answer, cases):
-            wanted = list(slips.IN_ORDER)
+        elif (
+            not named or named.id in VAGUE or (named.like and _is_constant(exercise, answer, cases))
+        ):
+            wanted, named = list(slips.IN_ORDER), None
+        else:
+            wanted += slips.OF_TYPING
     source, first_line = answer.source()
     if not 0 < len(source) <= LONGEST_SOURCE:
         return None
@@ -149,6 +151,7 @@ class WithoutProbes(Call):
 def _told(edit: Edit, named: Mistake | None, lines: list[str], first_line: int) -> Mistake:
     shown = [f"    line {first_line + n - 1}: {lines[n - 1].strip()}" for n in edit.lines]
     advice = "\n".join([edit.slip.advice, *shown])
-    if named and named.id in SYMPTOMS and edit.slip not in _TELLING:
-        return replace(named, advice=f"The cause: {edit.slip.title.lower()}. {advice}")
+    if named and edit.slip not in _TELLING:
+        cause = f"The cause: {edit.slip.title.lower()}. {advice}"
+        return replace(named, advice=f"{named.advice}\n{cause}")
     return replace(edit.slip, advice=advice)

@@ -114,6 +114,11 @@ NOT_COPIED = Mistake(
     "Shared a value where a copy is needed",
     "Two names for one list, dict or array both see every later change.",
 )
+RESULT_DROPPED = Mistake(
+    "result-dropped",
+    "Threw away what a call returned",
+    "This call gives a new value, and leaves the old one as it was. Keep the result.",
+)
 OFF_BY_ONE = Mistake(
     "one-out",
     "A number is one too high or too low",
@@ -174,6 +179,11 @@ STEP_MISSING = Mistake(
 # Those whose edits move a line, and those with too many edits to try also in pairs.
 OF_PLACE = (RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER)
 MANY = (VARIABLE, FIXED_NUMBER, NOT_INDEXED, OFF_BY_ONE, EXTRA_STEP)
+# The idea may well be right, so these are looked for even behind the name of a wrong idea.
+OF_TYPING = (
+    *(BRANCHES, RESULT_DROPPED, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF),
+    *(RUNNING_TOTAL, BRACKETS),
+)
 COMMONEST = (
     *(RETURN_IN_LOOP, AXIS_MISSING, BOUNDARY, COMPARISON, AXIS, FUNCTION, RUNNING_TOTAL),
     *(BRACKETS, SWAPPED, OPERATOR, LOGIC, OFF_BY_ONE),
@@ -190,7 +200,7 @@ IN_ORDER = (
         BRANCHES,
         AXIS,
     ),
-    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, ADDED_FOR_JOINED),
+    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, ADDED_FOR_JOINED, RESULT_DROPPED),
     *(EXTRA_LINE, EXTRA_STEP, FUNCTION, RUNNING_TOTAL, START, BRACKETS),
     *(STAR_MISSING, NUMBERS_AS_MASK, SLICE_SIDE),
     *(SWAPPED, OPERATOR, LOGIC, NOT_COPIED, NAME_REUSED, OFF_BY_ONE),

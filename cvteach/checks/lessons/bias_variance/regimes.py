@@ -197,7 +197,7 @@ ANY_LEAD = Mistake(
 )
 END_SKIPPED = replace(
     common.CANDIDATE_SKIPPED,
-    advice="The lead may begin at the first size, or at the last. Does your loop reach both?",
+    advice="The lead may begin at the first size, or at the last. Can you return both?",
 )
 ACROSS_SIZES = Mistake(
     "compared-across-sizes",

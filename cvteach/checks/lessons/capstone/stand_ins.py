@@ -116,8 +116,8 @@ def judge_method(call: Call) -> None:
             raise Wrong(problem, _why_not_chosen(call, watch) or BEST_NOT_CHOSEN)
         if commitment.estimate != 0 and (mistake := _why_not_zero(call, commitment)):
             problem = (
-                "I gave you a stand-in candidate that is always right on rows that it has not "
-                f"seen. You chose it, and estimated its error as {show(commitment.estimate)}."
+                "I gave you a stand-in candidate that is wrong on rows that it has seen, and right "
+                f"on all others. You chose it, and put its error at {show(commitment.estimate)}."
             )
             raise Wrong(problem, mistake)
     _require_blind_commitment(call)

@@ -5,6 +5,7 @@ worked out in numpy, since scikit-learn's searches would take a second over them
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,10 @@ DEFAULT_SCORING = Mistake(
     "default-scoring",
     "Scored by something other than squared error",
     'The default, in a search and in `score`, is R². Ask for `scoring="neg_mean_squared_error"`.',
+)
+NEGATED = replace(
+    common.NEGATED,
+    advice="scikit-learn gives scores, so its `neg_mean_squared_error` is minus the error.",
 )
 
 
@@ -96,7 +101,7 @@ def _results(
         (INNER_ERROR_REPORTED, inner.min(axis=1).mean()),
         (WRONG_FOLD_COUNT, nested(five, searches(five, 5))),
         (WRONG_FOLD_COUNT, nested(outer, searches(outer, 5))),
-        (common.NEGATED, -right),
+        (NEGATED, -right),
         (SUMMED_FOLDS, k * right),
         (ROOT_TAKEN, np.sqrt(right)),
     ]

@@ -88,7 +88,7 @@ def _judge(call: Call) -> None:
         if shuffle != used[0]:
             if position == len(tried) - 1 and all(c in tried[:-1] for c in call["candidates"]):
                 raise Wrong(f"you scored {show(params)} once more, on other folds.", RESCORED)
-            problem = f"{show(tried[0])} and {show(params)} were scored on different folds."
+            problem = f"{show(params)} was not scored on the folds of your first try."
             raise Wrong(problem, NEW_FOLDS)
     missed = [params for params in call["candidates"] if params not in tried]
     if missed and min(search.log.errors) > 0:

@@ -43,8 +43,8 @@ NOT_ONE_VALUE = Mistake(
 OFF_THE_GRID = Mistake(
     "off-the-grid",
     "Tried a value that is not in the grid",
-    "Use each name's own values as they are. Is this a position, another name's value, "
-    "or a number that numpy turned into text?",
+    "Use each name's own values as they are. Are names and values paired in the same order? "
+    "Is this a position, or a number that numpy turned into text?",
 )
 
 

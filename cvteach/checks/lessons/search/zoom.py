@@ -50,7 +50,8 @@ TRAPPED = Mistake(
 WRONG_REACH = Mistake(
     "wrong-zoom-width",
     "Made the next range too wide or too narrow",
-    "It reaches one spacing of this grid to each side. How many gaps lie between the points?",
+    "It reaches one spacing of the latest grid to each side. Which range was that grid laid over, "
+    "and how many gaps lie between its points?",
 )
 ROUND_WINNER = Mistake(
     "centred-on-round-winner",

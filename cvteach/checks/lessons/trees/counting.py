@@ -44,7 +44,8 @@ TWO_CLASSES_ONLY = Mistake(
 NOT_THE_MAJORITY = Mistake(
     "not-the-majority",
     "Predicted a class that is not the commonest",
-    "A node predicts the label with the highest count, wherever in the rows it comes.",
+    "A node predicts the label with the highest count, wherever in the rows it comes. "
+    "Mind that `max` of a dict compares its keys.",
 )
 COUNTED_CLASSES = Mistake(
     "counted-classes", "Counted classes, not rows", "A wrong class can hold many rows."

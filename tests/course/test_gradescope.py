@@ -23,6 +23,9 @@ from cvteach.course.release.load import load_assignment
 from cvteach.course.repair.targets import targets
 from cvteach.sandbox import JobResult, Limits, Runner, why_unconfinable
 from tests.course.builder import SECRETS, Copy, answer, graded, make_course, program
+from tests.course.test_own_exercise import LESSON, course_with
+from tests.course.test_variants_class import released as with_variants
+from tests.course.test_variants_class import solved
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The scripts are for bash.")
 
@@ -169,6 +172,42 @@ def test_a_run_ends_by_the_clock_with_its_results_written(released, root, monkey
     autograder.main(root)
     assert marks(written(root))["folds"] == 0
     assert "4 seconds" in seen_at_once(written(root))[-1]["output"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("typed", "sender"),
+    [
+        ("ann", {"sid": "7", "email": "a@example.org"}),
+        ("", {"sid": "ann", "email": "a@example.org"}),
+        ("", {"sid": None, "email": "ann"}),
+    ],
+)
+def test_a_variant_follows_the_typed_id_or_else_the_sender_s(tmp_path, typed, sender):
+    course = with_variants(tmp_path, ["kfold_split", "cv_error"])
+    root = lay_out(build.build_autograder(course, "hw", Limits()).path, tmp_path / "autograder")
+    solved(course, "ann").write(student=f"STUDENT = {typed!r}").save(root / "submission/hw.ipynb")
+    (root / "submission_metadata.json").write_text(json.dumps({"users": [sender]}))
+    autograder.main(root)
+    assert marks(written(root)) == {"kfold_split": 1, "cv_error": 1}
+    assert ("the tasks for ann." in written(root)["output"]) == (not typed)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(bool(why_unconfinable()), reason="Needs confinement.")
+def test_a_private_exercise_gives_the_marks_and_cannot_be_read(tmp_path):
+    course, root = course_with(tmp_path / "course"), tmp_path / "autograder"
+    release(course, LESSON)
+    lay_out(build.build_autograder(course, LESSON, Limits()).path, root)
+    right_if_shut_out = f"""
+try:
+    open({str(root / "source/private/fold_noise.py")!r})
+except PermissionError:
+    def standard_error(errors):
+        return np.std(errors) / (len(errors) - 1) ** 0.5"""
+    Copy(course, LESSON).write(standard_error=right_if_shut_out).save(root / "submission/a.ipynb")
+    autograder.main(root)
+    assert marks(written(root)) == {"standard_error": 2}
 
 
 def test_an_unreadable_file_is_told_to_the_student_at_once(root):

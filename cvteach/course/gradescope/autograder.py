@@ -38,7 +38,7 @@ _IN_WORDS: dict[Outcome, str] = {
 def main(root: Path) -> None:
     """Grade root/submission against root/source. A fault of ours leaves no results, and no 0."""
     assignment, limits = unpack(root / "source")
-    submission = _submission(root / "submission")
+    submission = _submission(root / "submission", _sender(root / "submission_metadata.json"))
     parts = (part for master in assignment.masters for part in master.parts)
     has_hidden = any(first_hidden_line(part) is not None for part in parts)
     graded = partial(_graded, submission=submission, limits=limits, root=root, user=_user(root))
@@ -65,9 +65,16 @@ def _user(root: Path) -> int | None:
     return _STUDENT
 
 
-def _submission(folder: Path) -> Submission:
+def _sender(metadata: Path) -> str:
+    """The roster's student id, or else the email address. An instructor's trial may have none."""
+    users = json.loads(metadata.read_bytes()).get("users") if metadata.exists() else None
+    return str(users[0].get("sid") or users[0].get("email") or "") if users else ""
+
+
+def _submission(folder: Path, sender: str) -> Submission:
     """Gradescope unpacks the zip that was sent, but not one inside it."""
-    claims = [Claim("student", entry) for entry in list_folder(folder) or [Entry(())]]
+    entries = list_folder(folder) or [Entry(())]
+    claims = [Claim("student", entry, username=sender) for entry in entries]
     return submission_from("student", claims, "", folder)
 
 

@@ -14,8 +14,10 @@ from playwright.sync_api import expect
 
 import cvteach as cv
 from cvteach.checks.engine.notebooks import lessons
+from cvteach.course.study.start import copy_lessons
 from tests.site.local_pyodide import local_pyodide
 from tests.site.visiting import SiteNotebook, hosts, served, visit
+from tests.study.test_backup import type_in
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -90,6 +92,43 @@ def test_a_learner_works_a_lesson_reloads_and_finds_the_work(visitor):
     expect(notebook.cell("def mean_squared_error")).to_contain_text("# mine")
     progress = notebook.evaluate("import cvteach as cv; print(*cv.progress())")
     assert progress == "mean_squared_error\n"
+
+
+def test_work_comes_from_a_laptop_and_goes_back(browser, site, tmp_path, monkeypatch):
+    opened, unopened = "04-kfold/04-kfold.ipynb", "03-loocv/03-loocv.ipynb"
+    copy_lessons(tmp_path / "laptop"), copy_lessons(tmp_path / "another")
+    monkeypatch.chdir(tmp_path / "laptop")
+    type_in(Path(opened), "my folds"), type_in(Path(unopened), "my rows")
+    cv.check("mean_squared_error", lambda a, b: ((a - b) ** 2).mean())
+    cv.save_work()
+    (pack,) = Path("saved-work").iterdir()
+
+    with served(site) as address, visit(browser, address) as (page, _):
+        page.get_by_text("Save a copy of your work").click()
+        notebook = SiteNotebook(page)
+        page.get_by_role("link", name="4. K-fold").click()
+        expect(page.get_by_role("heading", name="4. K-fold")).to_be_visible()
+        SiteNotebook(page).wait_until_saved()
+        page.get_by_role("tab", name="index.ipynb").click()
+        with page.expect_file_chooser() as chooser:
+            page.locator('[data-jp-item-name="uploader"]').click()
+        chooser.value.set_files(pack)
+        expect(page.locator(".jp-DirListing").get_by_text(pack.name)).to_be_visible()
+        links = notebook.run("cv.restore_work()").get_by_role("link")
+        expect(links).to_have_count(2)
+        assert links.all_inner_texts() == ["03-loocv.ipynb", "04-kfold-restored-1.ipynb"]
+
+        link = notebook.run("cv.save_work()").get_by_role("link")
+        expect(link).to_have_attribute("href", re.compile("blob:"))
+        with page.expect_download() as download:
+            link.click()
+        download.value.save_as(tmp_path / "another" / download.value.suggested_filename)
+
+    monkeypatch.chdir(tmp_path / "another")
+    cv.restore_work()
+    assert "my rows" in Path(unopened).read_text("utf-8")
+    assert "my folds" in Path("04-kfold/04-kfold-restored-1.ipynb").read_text("utf-8")
+    assert cv.progress() == {"mean_squared_error"}
 
 
 def test_a_large_package_says_that_it_is_loading(visitor):

@@ -153,11 +153,22 @@ def _when(line: bytes) -> float:
 
 
 def _is_unopened(lesson: Path, name: str) -> bool:
-    """An open tab would save over what we wrote. JupyterLab makes a checkpoint as it opens one."""
+    """An open tab would save over what we wrote. JupyterLab makes a checkpoint as it opens one.
+
+    On a site there is no checkpoint to see, but the first autosave names the browser's kernel.
+    """
     ours = shipped("exercises") / name
     checkpoint = lesson.parent / ".ipynb_checkpoints" / f"{lesson.stem}-checkpoint.ipynb"
-    is_ours = ours.is_file() and lesson.is_file() and ours.read_bytes() == lesson.read_bytes()
+    is_ours = ours.is_file() and lesson.is_file() and _parsed(ours) == _parsed(lesson)
     return is_ours and not checkpoint.exists()
+
+
+def _parsed(file: Path) -> object:
+    """A site gives its kernel each notebook with other spacing than it was built with."""
+    try:
+        return json.loads(file.read_bytes())
+    except ValueError:
+        return file.read_bytes()
 
 
 def _place_for(target: Path, content: bytes) -> Path:

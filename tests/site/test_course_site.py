@@ -1,6 +1,7 @@
 """A course's site holds what was released and nothing else, and its downloads are graded right."""
 
 import io
+import tarfile
 import zipfile
 
 import pytest
@@ -48,7 +49,10 @@ def test_what_is_not_pyodide_is_refused(tmp_path, name, said):
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
-    """Built over an earlier site, from a course with a draft and a solution gone astray."""
+    """Built over an earlier site, from a course with a draft and a solution gone astray.
+
+    Its Pyodide is packed as the release is.
+    """
     course = make_course(tmp_path_factory.mktemp("course"))
     write_lesson(course.root, homework(), "exam")
     Copy(course).solved().save(course.folder("release", "hw") / "old" / "tried.ipynb")
@@ -56,7 +60,10 @@ def published(tmp_path_factory):
     (site / "lite/files/withdrawn").mkdir(parents=True)
     for name in (".cvteach-site.json", "CNAME"):
         (site / name).touch()
-    build_site(site, course, local_pyodide())
+    packed = tmp_path_factory.mktemp("download") / "pyodide.tar.bz2"
+    with tarfile.open(packed, "w:bz2", compresslevel=1) as archive:
+        archive.add(local_pyodide(), "pyodide")
+    build_site(site, course, packed)
     return course, site
 
 

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -99,7 +100,10 @@ def test_work_comes_from_a_laptop_and_goes_back(browser, site, tmp_path, monkeyp
     copy_lessons(tmp_path / "laptop"), copy_lessons(tmp_path / "another")
     monkeypatch.chdir(tmp_path / "laptop")
     type_in(Path(opened), "my folds"), type_in(Path(unopened), "my rows")
-    cv.check("mean_squared_error", lambda a, b: ((a - b) ** 2).mean())
+    Path("hw1").mkdir()
+    for folder in (".", "hw1"):
+        with chdir(folder):
+            cv.check("mean_squared_error", lambda a, b: ((a - b) ** 2).mean())
     cv.save_work()
     (pack,) = Path("saved-work").iterdir()
 
@@ -128,7 +132,9 @@ def test_work_comes_from_a_laptop_and_goes_back(browser, site, tmp_path, monkeyp
     cv.restore_work()
     assert "my rows" in Path(unopened).read_text("utf-8")
     assert "my folds" in Path("04-kfold/04-kfold-restored-1.ipynb").read_text("utf-8")
-    assert cv.progress() == {"mean_squared_error"}
+    for folder in (".", "hw1"):
+        with chdir(folder):
+            assert cv.progress() == {"mean_squared_error"}
 
 
 def test_a_large_package_says_that_it_is_loading(visitor):

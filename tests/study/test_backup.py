@@ -63,6 +63,22 @@ def test_work_and_progress_arrive_once_however_often_they_are_restored(pack):
         ]
 
 
+def test_an_assignment_s_progress_travels_in_its_own_folder(tmp_path, monkeypatch):
+    for folder, when in [("there", 2.0), ("here", 1.0)]:
+        (tmp_path / folder / "hw1").mkdir(parents=True)
+        monkeypatch.chdir(tmp_path / folder / "hw1")
+        answered(when)
+    cv.check("mean_squared_error", lambda a, b: ((a - b) ** 2).mean())
+    with chdir(".."):
+        cv.save_work()
+    with chdir(tmp_path / "there"):
+        shutil.copy(next(tmp_path.glob("here/saved-work/*")), ".")
+        cv.restore_work()
+    monkeypatch.chdir(tmp_path / "there/hw1")
+    assert cv.progress() == {"mean_squared_error"}
+    assert [outcome.when for outcome in history()] == [1.0, 2.0]
+
+
 @pytest.mark.parametrize("state", ["edited", "opened"])
 def test_a_lesson_in_use_is_left_as_it_is(pack, state):
     if state == "edited":
@@ -96,5 +112,6 @@ def test_nothing_is_written_outside_the_folder_or_among_its_hidden_files(pack, t
         archive.comment = backup.FORMAT
         for name in ("../x", tmp_path / "x", "a/../../x", "..\\x", "C:x", ".git/x", ".cvteach/x"):
             archive.writestr(str(name), "x")
+            archive.writestr(f"{name}/.cvteach/history.jsonl", "x")
     cv.restore_work()
     assert not list(tmp_path.rglob("*x"))

@@ -10,7 +10,7 @@ import os
 import zlib
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
+from itertools import count, dropwhile
 from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -99,9 +99,11 @@ def _work_in(folder: Path) -> list[str]:
 def _belongs_in_pack(name: str) -> bool:
     """Progress, and the learner's own files. No name that passes leads out of the folder."""
     path = PureWindowsPath(name)  # which knows both kinds of slash, and drives
-    is_pass = path.parent.as_posix() == _PASSED and path.suffix == ".json"
-    is_own = bool(path.parts) and not path.anchor and all(map(_is_own, path.parts))
-    return name == _HISTORY or is_pass or is_own
+    # An assignment that is not one of the lessons keeps its progress in its own folder.
+    rest = PureWindowsPath(*dropwhile(_is_own, path.parts))
+    is_pass = rest.parent.as_posix() == _PASSED and rest.suffix == ".json"
+    is_wanted = not rest.parts or rest.as_posix() == _HISTORY or is_pass
+    return bool(path.parts) and not path.anchor and is_wanted
 
 
 def _is_own(name: str) -> bool:
@@ -129,11 +131,11 @@ def _unpacked(pack: Path) -> dict[str, bytes]:
 
 def _restore(folder: Path, name: str, content: bytes) -> list[tuple[str, Path | None]]:
     target = folder / name
-    if name == _HISTORY:
+    if name.endswith(_HISTORY):
         here = target.read_bytes().splitlines() if target.exists() else []
         lines = sorted(dict.fromkeys([*here, *content.splitlines()]), key=_when)
         write_atomically(target, b"".join(line + b"\n" for line in lines))
-    elif name.startswith(_PASSED):
+    elif _PASSED in name:
         write_atomically(target, content)
     else:
         place = target if _is_unopened(target, name) else _place_for(target, content)

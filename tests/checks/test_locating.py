@@ -43,11 +43,6 @@ def overwriting(children):
     return (node_mistakes(node) - after) / len(node)
 
 
-def unbracketed(children):
-    node = np.hstack(children)
-    return node_mistakes(node) - sum(map(node_mistakes, children)) / len(node)
-
-
 def shuffling_in_vain(n, validation_fraction, rng):
     rows, size = np.arange(n), round(n * validation_fraction)
     rng.permutation(rows)
@@ -58,7 +53,6 @@ def shuffling_in_vain(n, validation_fraction, rng):
     ("name", "answer", "mistake", "cause"),
     [
         ("error_reduction", overwriting, "child-skipped", "updated a variable"),
-        ("error_reduction", unbracketed, "count-for-rate", "grouped a formula"),
         ("holdout_split", shuffling_in_vain, "no-shuffle", "threw away"),
     ],
 )
@@ -66,6 +60,16 @@ def test_a_slip_of_typing_is_found_behind_the_name_of_a_wrong_idea(name, answer,
     verdict = cv.assess(name, answer)
     assert verdict.mistake == mistake
     assert f"The cause: {cause}" in verdict.message
+
+
+def test_an_edit_that_only_disarms_a_wrong_idea_is_not_given_as_its_cause():
+    def answer(differences, n_train, n_validation):
+        factor = 1 / len(differences) + n_validation / n_train
+        return np.sqrt(factor * np.std(differences, ddof=1))
+
+    verdict = cv.assess("corrected_standard_error", answer)
+    assert verdict.title == "Mixed up variance and standard deviation"
+    assert "The cause" not in verdict.message
 
 
 def test_no_edit_puts_a_list_inside_itself():

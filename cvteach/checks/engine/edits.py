@@ -112,7 +112,7 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
     except (SyntaxError, ValueError, IndexError, RecursionError):  # the text may be anything
         return
     order = {slip.id: place for place, slip in enumerate(wanted)}
-    is_full = slips.BRACKETS.id in order  # the edits of expressions are slow to list
+    is_full = slips.SWAPPED.id in order  # the edits of expressions are slow to list
     many = (*_of_expressions(code), *_of_variables(code)) if is_full else ()
     small = [pair for pair in (*_of_text(code), *_axes(code), *many) if pair[0].id in order]
     large = (*_moves_outwards(code), *_moves_within_blocks(code), *_renamings(code), *_masks(code))

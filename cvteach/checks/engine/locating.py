@@ -152,6 +152,6 @@ def _told(edit: Edit, named: Mistake | None, lines: list[str], first_line: int) 
     shown = [f"    line {first_line + n - 1}: {lines[n - 1].strip()}" for n in edit.lines]
     advice = "\n".join([edit.slip.advice, *shown])
     if named and edit.slip not in _TELLING:
-        cause = f"The cause: {edit.slip.title.lower()}. {advice}"
-        return replace(named, advice=f"{named.advice}\n{cause}")
+        kept = "" if named.id in SYMPTOMS else f"{named.advice}\n"  # a symptom's is only a guess
+        return replace(named, advice=f"{kept}The cause: {edit.slip.title.lower()}. {advice}")
     return replace(edit.slip, advice=advice)

@@ -144,8 +144,8 @@ DIVIDED_TOTALS = Mistake(
 )
 BRACKETS = Mistake(
     "brackets-missing",
-    "Left out a pair of brackets",
-    "Division comes before subtraction, so the top and the bottom of the fraction each need them.",
+    "Divided the wrong part of the formula",
+    "The whole residual goes over the whole of 1 − leverage. Each needs brackets of its own.",
 )
 
 

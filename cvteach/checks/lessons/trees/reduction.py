@@ -39,7 +39,7 @@ DIVIDED_TWICE = Mistake(
 COUNT_FOR_RATE = Mistake(
     "count-for-rate",
     "Used a count in place of a rate",
-    "Saving 3 mistakes means more among 10 rows than among 1,000. Divide by the node's rows.",
+    "Saving 3 mistakes means more among 10 rows than among 1,000. Divide all of it by the rows.",
 )
 CHILDREN_UNWEIGHTED = Mistake(
     "children-unweighted",

@@ -236,11 +236,6 @@ def a_second_chain(y, probabilities, threshold):
     return counts
 
 
-@wrong("mean_log_loss", "brackets-misplaced")
-def one_outside_the_logarithm(y, p):
-    return -np.mean(np.where(y, np.log(p), 1 - np.log(p)))
-
-
 @wrong("majority_error", "wrong-function")
 def a_result_that_never_changes(y_train, y_test):
     return len(y_test != Counter(y_train).most_common(1)[0][0]) / len(y_test)
@@ -284,3 +279,9 @@ def appending_in_vain(y, fitted, leverage):
     for miss, share in zip(y - fitted, leverage, strict=True):
         np.append(errors, (miss / (1 - share)) ** 2)
     return np.mean(errors)
+
+
+@wrong("confusion_counts", "numbers-as-mask")
+def inverting_two_arrays_of_numbers(y, probabilities, threshold):
+    f = (probabilities >= threshold).astype(int)
+    return (f * y).sum(), (f * ~y).sum(), (~f * y).sum(), (~f * ~y).sum()

@@ -16,7 +16,7 @@ OUT_OF_STEP = Mistake(
 MEASURED_WRONGLY = Mistake(
     "measured-wrongly",
     "Measured the error wrongly",
-    "Print the two things that you compare, and follow your formula by hand.",
+    "Print the two things that you compare, and what you divide by. Follow your formula by hand.",
 )
 COMBINED_WRONGLY = Mistake(
     "combined-wrongly",

@@ -28,7 +28,9 @@ NOT_FITTED = Mistake(
     "Each call of `make_model()` gives a new, unfitted model. Keep the one that you fit.",
 )
 MISMATCHED_Y = Mistake(
-    "mismatched-y", "Paired X with the wrong y", "Take the same rows from `X` and from `y`."
+    "mismatched-y",
+    "Gave a model an X and a y that do not match",
+    "Take the same rows from both. `np.delete` flattens a table unless it is told an axis.",
 )
 EXTRA_AXIS = Mistake(
     "extra-axis",

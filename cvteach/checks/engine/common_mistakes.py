@@ -76,8 +76,8 @@ MAXIMISED = Mistake(
 LAST_CANDIDATE = Mistake(
     "last-candidate",
     "Returned the last candidate, not the best",
-    "After the loop, its variables hold the last pass. Where do you remember the best so far, "
-    "and does anything reset it?",
+    "After the loop, its variables hold the last pass. When a candidate wins, do you keep both "
+    "it and its error? Does anything reset them?",
 )
 BEST_ERROR_STALE = Mistake(
     "best-error-not-updated",

@@ -237,12 +237,14 @@ def _renamings(code: _Code) -> _Changes:
 
 
 def _masks(code: _Code) -> _Changes:
-    """Bracket all comparisons beside `&` or `|`, or make a mask of a name wherever it is one."""
+    """Bracket all comparisons beside `&` or `|`, or make masks of one name, or after each `~`."""
     bare = re.finditer(rf"(?<=[&|] ){_COMPARED}|{_COMPARED}(?= [&|])", code.text)
     yield slips.BRACKETS, [_Change(*each.span(), f"({each[0]})") for each in bare]
     changes = defaultdict(list)
     for use in re.finditer(r"(~|(?<=\[)1 - |(?<=\[))([^\W\d]\w*)(?=[],)\n ])", code.text):
-        changes[use[2]].append(_Change(*use.span(), f"({use[2]} == {0 if use[1] else 1})"))
+        change = _Change(*use.span(), f"({use[2]} == {0 if use[1] else 1})")
+        for group in (use[2], "~") if use[1] == "~" else (use[2],):
+            changes[group].append(change)
     yield from ((slips.NUMBERS_AS_MASK, each) for each in changes.values())
 
 

@@ -180,8 +180,8 @@ STEP_MISSING = Mistake(
 OF_PLACE = (RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER)
 MANY = (VARIABLE, FIXED_NUMBER, NOT_INDEXED, OFF_BY_ONE, EXTRA_STEP)
 # The idea may well be right, so these are looked for even behind the name of a wrong idea. Moving
-# a bracket, or a line out of a loop, is not among them: that can also just disarm what is wrong.
-OF_TYPING = (BRANCHES, RESULT_DROPPED, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, RUNNING_TOTAL)
+# a bracket or a line is not among them: that can also just disarm what is wrong.
+OF_TYPING = (BRANCHES, RESULT_DROPPED, RUNNING_TOTAL)
 COMMONEST = (
     *(RETURN_IN_LOOP, AXIS_MISSING, BOUNDARY, COMPARISON, AXIS, FUNCTION, RUNNING_TOTAL),
     *(BRACKETS, SWAPPED, OPERATOR, LOGIC, OFF_BY_ONE),

@@ -143,6 +143,7 @@ right("mean_log_loss")(lambda y, p: row_losses(y, p, lambda x: np.log(x + 1e-9))
 for mistake, answer in [
     ("summed-rows", lambda y, p: row_losses(y, p).sum()),
     ("not-averaged", row_losses),
+    ("one-minus-log", lambda y, p: -np.mean(y * np.log(p) + (1 - y) * (1 - np.log(p)))),
     ("negated", lambda y, p: -row_losses(y, p).mean()),
     ("classes-swapped", lambda y, p: row_losses(y, 1 - p).mean()),
     ("negative-rows-ignored", lambda y, p: -(y @ np.log(p)) / len(y)),

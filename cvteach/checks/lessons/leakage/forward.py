@@ -38,6 +38,9 @@ _OVERLAP = replace(
     audit.VALIDATION_IN_TRAINING, advice="Where does the training part end, and the block begin?"
 )
 _COUNT = replace(audit.WRONG_FOLD_COUNT, advice="k splits need k + 1 blocks.")
+_TOO_FAR = replace(
+    audit.FOLDS_OVERLAP, advice="Validate on the next block alone, not on all that comes later."
+)
 _LEFTOVER = replace(REMAINDER_DROPPED, advice="`//` rounds down: which block takes what is left?")
 
 
@@ -58,7 +61,7 @@ def _judge(call: Call) -> None:
     turns = audit.validated(splits)
     if again := audit.repeated(turns):
         problem = f"{rows_are(again)} validated more than once."
-        raise Wrong(problem, audit.FOLDS_OVERLAP, audit.drawing(n, splits, again))
+        raise Wrong(problem, _TOO_FAR, audit.drawing(n, splits, again))
     for train, validation in splits:
         if unused := set(range(min(validation, default=0))).difference(train):
             problem = f"the model for {rows(validation)} does not train on {rows(unused)}."

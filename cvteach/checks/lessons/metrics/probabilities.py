@@ -71,6 +71,11 @@ LOG_OF_MEAN = Mistake(
     "Took the logarithm after averaging",
     "A sure mistake then hides among the other rows. Take each row's logarithm first.",
 )
+LOG_BEFORE_COMPLEMENT = Mistake(
+    "one-minus-log",
+    "Subtracted the logarithm from 1",
+    "The other class has the probability 1 − p. Its logarithm is log(1 − p), not 1 − log(p).",
+)
 
 _auc, _log_loss = reference.auc_from_ranks, reference.mean_log_loss
 
@@ -170,6 +175,7 @@ MEAN_LOG_LOSS = Exercise(
         SAME_FOR_BOTH.made_by(lambda y, p: -np.mean(np.log(p))),
         WRONG_BASE.made_by(lambda y, p: _log_loss(y, p) / np.log(2)),
         WRONG_BASE.made_by(lambda y, p: _log_loss(y, p) / np.log(10)),
+        LOG_BEFORE_COMPLEMENT.made_by(lambda y, p: -np.mean(_of_the_truth(y, np.log(p)))),
         LOG_OF_MEAN.made_by(lambda y, p: -np.log(_of_the_truth(y, p).mean())),
     ],
     clues=[clues.one_part("row", "y", "probabilities")],

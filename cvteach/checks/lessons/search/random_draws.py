@@ -175,8 +175,9 @@ RANDOM_SEARCH = Family(
     build=_exercise,
     answer=_answer,
     task='`samplers` maps each name to a function: `samplers["rate"](rng)` draws one rate. '
-    "Evaluate exactly `budget` candidates, each with a new draw for *every* name. Give the "
-    f"samplers the `rng` that you were given.\n\n{reporting.RULES}",
+    "Evaluate exactly `budget` candidates, each with a new draw for *every* name. Scoring one "
+    "again does not count as another. Give the samplers the `rng` that you were given."
+    f"\n\n{reporting.RULES}",
     twists=reporting.twists("that you drew"),
     hints=(
         "There are two jobs: draw the candidates, and remember the best one so far.",

@@ -30,7 +30,7 @@ def line(ax, label):
     return next(line for line in ax.lines if line.get_label().startswith(label))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # from other tests' garbage
 @pytest.mark.parametrize("name", RESULTS)
 def test_every_result_renders_without_a_warning(name):
     _, ax = drawn(name)

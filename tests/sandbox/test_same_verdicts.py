@@ -42,7 +42,8 @@ def apart(tmp_path_factory):
             assert "metadata" in outputs[0], outputs
             return outputs[0]["metadata"]["cvteach"]
 
-        yield verdict
+        with line._socket, line._lines:  # A kernel closes them by ending.
+            yield verdict
 
 
 def spelled(exercise):

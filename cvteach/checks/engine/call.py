@@ -109,6 +109,11 @@ def compare(actual: Any, expected: Any) -> None:
     raise Wrong(f"your function returned {show(actual)}; it should be {show(expected)}.", mistake)
 
 
+def judge(call: Call) -> None:
+    """Raise `Wrong` unless the exercise's own judge, or else the default, accepts the answer."""
+    (call.exercise.judge or matches_reference)(call)
+
+
 def matches_reference(call: Call) -> None:
     """The default judge."""
     compare(call.run(), call.expected())

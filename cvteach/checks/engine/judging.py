@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from cvteach.checks.engine import common_mistakes as common
-from cvteach.checks.engine.call import Call, Crashed, Unattempted, matches_reference
+from cvteach.checks.engine.call import Call, Crashed, Unattempted, judge
 from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.crashes import cause_of
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
@@ -58,7 +58,6 @@ def assess(
 
 
 def _try_cases(exercise: Exercise, answer: Subject, cases: list[Inputs]) -> Verdict:
-    judge = exercise.judge or matches_reference
     for inputs in cases:
         call = Call(exercise, answer, inputs)
         try:
@@ -85,7 +84,6 @@ def _try_cases(exercise: Exercise, answer: Subject, cases: list[Inputs]) -> Verd
 
 
 def _solves(exercise: Exercise, answer: Subject, cases: Iterable[Inputs] = ()) -> bool:
-    judge = exercise.judge or matches_reference
     with suppress(Wrong, Unattempted):
         for inputs in cases or exercise.cases(np.random.default_rng(0)):
             judge(Call(exercise, answer, inputs))

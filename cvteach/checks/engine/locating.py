@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from cvteach.checks.engine import slips
-from cvteach.checks.engine.call import Call, matches_reference
+from cvteach.checks.engine.call import Call, judge
 from cvteach.checks.engine.edits import Edit, edits
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
 from cvteach.checks.engine.naming import recognise
@@ -132,7 +132,6 @@ def passes(
     exercise: Exercise, answer: Subject, cases: Iterable[Inputs], kind: type[Call] = Call
 ) -> bool:
     """Whether the answer is right on all the cases."""
-    judge = exercise.judge or matches_reference
     try:
         for inputs in cases:
             judge(kind(exercise, answer, inputs))

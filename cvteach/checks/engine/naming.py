@@ -6,7 +6,7 @@ from collections.abc import Sequence, Sized
 from itertools import permutations
 from typing import Any
 
-from cvteach.checks.engine.call import Call, Crashed, Unattempted, matches_reference
+from cvteach.checks.engine.call import Call, Crashed, Unattempted, judge
 from cvteach.checks.engine.common_mistakes import MISCOUNTED, near_misses
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.running import Outcome, attempt
@@ -49,7 +49,6 @@ def recognise(
 
 def narrow_down(exercise: Exercise, answer: Subject, cases: Sequence[Inputs]) -> Mistake | None:
     """The step at fault, by the first clue that tells. A crash on simpler inputs tells nothing."""
-    judge = exercise.judge or matches_reference
     for clue in exercise.clues:
         try:
             for inputs in cases:

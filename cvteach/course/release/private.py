@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from cvteach.checks import Call, Exercise, Wrong
-from cvteach.checks.engine.call import Crashed, matches_reference
+from cvteach.checks.engine.call import Crashed, judge
 from cvteach.checks.engine.exercise import Answer, Inputs
 from cvteach.checks.engine.running import settle
 from cvteach.checks.engine.values import copied
@@ -157,7 +157,7 @@ def _table(exercise: Exercise, literals: Literals) -> str:
 def _fails(exercise: Exercise, like: Answer, inputs: Inputs) -> bool:
     """Whether a mistake gives a result here, and a wrong one."""
     try:
-        (exercise.judge or matches_reference)(Call(exercise, like, inputs))
+        judge(Call(exercise, like, inputs))
     except Wrong as wrong:
         return not isinstance(wrong, Crashed)
     return False

@@ -1,16 +1,20 @@
 """Notice when an answer hands its whole job to a library, by watching what it calls."""
 
+import builtins
+import inspect
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache, partial
 from traceback import walk_stack
-from types import FrameType
+from types import FrameType, FunctionType
+from typing import Any
 
 from cvteach.checks.engine.exercise import Inputs
+from cvteach.checks.engine.tripwire import wire
 
 OWN_ANSWER = "cvteach's own answer"
-_REFERENCE = "cvteach.reference."
 
 
 @contextmanager
@@ -20,36 +24,67 @@ def shortcuts_taken(shortcuts: Sequence[str], given: Inputs) -> Iterator[list[st
     The built-in answers are always among them, apart from those that are `given` as arguments.
     """
     taken: list[str] = []
-    watched = (_REFERENCE, *{name.partition(".")[0] for name in shortcuts})
-    if not shortcuts and "cvteach.reference" not in sys.modules:  # tracing slows the answer
-        yield taken
-        return
+    wires, real_import = ExitStack(), builtins.__import__
+    handed = [each for each in given.values() if isinstance(each, FunctionType)]
+    bystanders = set(threading.enumerate()) - {threading.current_thread()}
 
-    def on_call(frame: FrameType, *_: object) -> None:
-        module = str(frame.f_globals.get("__name__"))
-        if not module.startswith(watched):
-            return
-        name = f"{module.partition('.')[0]}.{frame.f_code.co_qualname.partition('.')[0]}"
-        is_reference = module.startswith(_REFERENCE)
-        if (is_reference or name in shortcuts) and _called_by_answer(frame, given):
-            taken.append(OWN_ANSWER if is_reference else name)
+    def report(label: str, caller: FrameType) -> None:
+        if threading.current_thread() not in bystanders and _is_the_answers(caller, handed):
+            taken.append(label)
 
-    here, elsewhere = sys.gettrace(), threading.gettrace()
-    threading.settrace(on_call)
-    sys.settrace(on_call)
-    try:
-        yield taken
-    finally:
-        sys.settrace(here)
-        threading.settrace(elsewhere)
+    def watch() -> None:
+        wires.close()
+        for function, label in dict(_functions(shortcuts)).items():
+            if function not in handed:
+                wires.callback(wire(function, partial(report, label)))
+
+    def importing(*args: Any, **named: Any) -> Any:
+        """A module that the answer is the first to import may hold a shortcut."""
+        loaded = len(sys.modules)
+        module = real_import(*args, **named)
+        if len(sys.modules) != loaded and _is_the_answers(sys._getframe(1), ()):
+            watch()
+        return module
+
+    with wires:
+        watch()
+        builtins.__import__ = importing
+        try:
+            yield taken
+        finally:
+            builtins.__import__ = real_import
 
 
-def _called_by_answer(frame: FrameType, given: Inputs) -> bool:
+def _functions(shortcuts: Sequence[str]) -> Iterator[tuple[FunctionType, str]]:
+    """Each loaded function that is a shortcut or a method of one, and what to call it."""
+    for module, name, label in _places(tuple(shortcuts), len(sys.modules)):
+        found: Any = getattr(sys.modules.get(module), name, None)
+        for each in vars(found).values() if isinstance(found, type) else [found]:
+            if isinstance(function := inspect.unwrap(each), FunctionType):
+                yield function, label
+
+
+@lru_cache(maxsize=64)
+def _places(shortcuts: tuple[str, ...], modules_loaded: int) -> list[tuple[str, str, str]]:
+    """The module that defines each shortcut, its name there, and what to call it."""
+    answers = getattr(sys.modules.get("cvteach.reference"), "__all__", ())
+    places = [("cvteach.reference", name, OWN_ANSWER) for name in answers]
+    for label in shortcuts:
+        package, _, name = label.partition(".")
+        for path in [path for path in list(sys.modules) if path.startswith(package)]:
+            found = getattr(sys.modules[path], "__dict__", {}).get(name)
+            if path.partition(".")[0] == package and getattr(found, "__module__", "") == path:
+                places.insert(0, (path, name, label))
+    return places
+
+
+def _is_the_answers(caller: FrameType, handed: Sequence[FunctionType]) -> bool:
     """False when the call comes from an import, or from something that the check gave out."""
-    handed = [getattr(each, "__code__", None) for each in given.values()]
-    for caller, _ in walk_stack(frame):
-        code, module = caller.f_code, str(caller.f_globals.get("__name__"))
-        if code.co_filename.startswith("<frozen importlib") or any(code is c for c in handed):
+    for frame, _ in walk_stack(caller):
+        code, module = frame.f_code, str(frame.f_globals.get("__name__"))
+        if code.co_filename.startswith("<frozen importlib"):
+            return False
+        if any(code is each.__code__ for each in handed):
             return False
         # `showing.working` gives the reference to anyone, so it is no alibi.
         if module.startswith("cvteach.checks.") and module != "cvteach.checks.engine.showing":

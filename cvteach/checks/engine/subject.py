@@ -47,10 +47,8 @@ class Subject:
     ) -> Outcome:
         """Call it on a copy of the inputs. With `shortcuts`, also watch what it calls."""
         given = copied(dict(inputs))
-        tracing = (
-            nullcontext(list[str]()) if shortcuts is None else shortcuts_taken(shortcuts, given)
-        )
-        with tracing as taken:
+        unwatched = nullcontext(list[str]())
+        with unwatched if shortcuts is None else shortcuts_taken(shortcuts, given) as taken:
             outcome = attempt(self._answer, *given.values(), seconds=seconds)
         changed = (
             f"`{name}` as {show(after)}"

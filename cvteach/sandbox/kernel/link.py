@@ -7,7 +7,6 @@ import os
 import pickle
 import pkgutil
 import socket
-import sys
 import threading
 from functools import cache
 from itertools import count
@@ -63,12 +62,7 @@ class KernelLink(Link):
         if method == UNANSWERED and len(args) == 1 and len(self._notes) < _MOST_NOTES:
             self._notes += (target, *args)
             return None
-        tracer = sys.gettrace()  # It looks for shortcuts, and would double the time spent here.
-        sys.settrace(None)
-        try:
-            return super().call(target, method, *args, **keywords)
-        finally:
-            sys.settrace(tracer)
+        return super().call(target, method, *args, **keywords)
 
     def write(self, message: tuple[Any, ...]) -> bytes:
         notes, self._notes = self._notes, []

@@ -276,3 +276,20 @@ def test_two_runs_at_once_take_turns(course, inbox):
             "ada": 7,
             "bo": 6,
         }
+
+
+def test_students_who_finish_before_the_solution_wait_for_its_verdict(course, inbox, monkeypatch):
+    real, fault = Runner.run, "No disk."
+
+    def solution_last(runner, jobs):
+        solution, *students = jobs
+        yield from real(runner, students)
+        yield from [JobResult(solution.key, fault=fault)] if fault else real(runner, [solution])
+
+    monkeypatch.setattr(Runner, "run", solution_last)
+    with pytest.raises(CourseError, match="no student was graded"):
+        run(course, inbox)
+    assert not list(course.root.glob("autograded/*"))
+    fault = ""
+    run(course, inbox)
+    assert scores(course) == {"ada": "7", "bo": "6"}

@@ -19,7 +19,7 @@ from cvteach.course.grade.assess import Assessment, assess, result_for, runner_f
 from cvteach.course.grade.autograded import has_autograded, write_autograded
 from cvteach.course.grade.latest import doubts_of_order, on_record, take_in
 from cvteach.course.grade.scratch import own_temporary_folder
-from cvteach.course.grade.solution import check_solution
+from cvteach.course.grade.solution import behind_solution
 from cvteach.course.grade.stale import arriving
 from cvteach.course.record import (
     GradedOn,
@@ -163,11 +163,10 @@ class _Run:
 
     def assess(self, due: Mapping[str, Work], runner: Runner, track: Track) -> None:
         """Files first, then the gradebook: a student whom a kill catches between them is redone."""
-        if due and not self.options.trust_tests:
-            check_solution(self.assignment, runner)
+        run = behind_solution if due and not self.options.trust_tests else assess
         submissions = [work.submission for work in due.values()]
         try:
-            for assessment in track(assess(self.assignment, submissions, runner), len(due)):
+            for assessment in track(run(self.assignment, submissions, runner), len(due)):
                 write_autograded(self.course, self.lesson, assessment)
                 self.recorder.add(self._entry(assessment.result, due[assessment.result.student]))
         finally:

@@ -1,8 +1,8 @@
-"""Try the instructor's own solution as a submission, before any student's."""
+"""Try the instructor's own solution as a submission, before any student's mark counts."""
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cvteach.course.collect import Submission
@@ -11,15 +11,31 @@ from cvteach.course.common.errors import CourseError
 from cvteach.course.grade.assess import Assessment, assess
 from cvteach.sandbox import Runner
 
+_NO_STUDENT = "the/solution"  # An id never holds a slash.
 _SHOWN = 5
 _LONGEST_ERROR = 400
 
 
-def check_solution(assignment: Assignment, runner: Runner) -> None:
-    """Raise CourseError, with the cause, unless the solution earns every automatic point."""
+def behind_solution(
+    assignment: Assignment, submissions: Iterable[Submission], runner: Runner
+) -> Iterator[Assessment]:
+    """As `assess`, but raise CourseError first unless the solution earns every automatic point.
+
+    The other cores do not wait for it. What they finish meanwhile is held back.
+    """
     with tempfile.TemporaryDirectory() as folder:
         files = {f"{each.name}.ipynb": _solved(each, Path(folder)) for each in assignment.masters}
-        (assessment,) = assess(assignment, [Submission("solution", "", files)], runner)
+        assessments = assess(assignment, [Submission(_NO_STUDENT, "", files), *submissions], runner)
+        held = []
+        while (assessment := next(assessments)).result.student != _NO_STUDENT:
+            held.append(assessment)
+        _require_full_marks(assignment, assessment)
+    while held:
+        yield held.pop()
+    yield from assessments
+
+
+def _require_full_marks(assignment: Assignment, assessment: Assessment) -> None:
     result = assessment.result
     if result.status == "grader fault":
         raise CourseError(f"The grader cannot run here, so no student was graded: {result.cause}")

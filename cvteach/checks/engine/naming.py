@@ -1,8 +1,10 @@
 """Name a wrong answer after the known mistake that it behaves like on every input."""
 
 import math
+import pickle
 from collections import Counter
 from collections.abc import Sequence, Sized
+from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
@@ -64,7 +66,17 @@ def narrow_down(exercise: Exercise, answer: Subject, cases: Sequence[Inputs]) ->
 
 
 def _run(exercise: Exercise, function: Answer, inputs: Inputs) -> Outcome:
-    return attempt(function, *copied(dict(inputs)).values(), seconds=exercise.seconds)
+    """A whole class meets the same inputs, so what a known function makes of them is kept."""
+    try:
+        data = pickle.dumps(list(inputs.values()))
+    except (pickle.PicklingError, AttributeError, TypeError):  # such as a lambda among them
+        return attempt(function, *copied(dict(inputs)).values(), seconds=exercise.seconds)
+    return _kept(function, data, exercise.seconds)
+
+
+@lru_cache(maxsize=1024)
+def _kept(function: Answer, data: bytes, seconds: float) -> Outcome:
+    return attempt(function, *pickle.loads(data), seconds=seconds)
 
 
 def _but_for_a_count(

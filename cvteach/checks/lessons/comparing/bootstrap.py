@@ -18,6 +18,7 @@ from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import rows, show
+from cvteach.core import mse
 
 LOSS_UNUSED = Mistake(
     "loss-not-resampled",
@@ -94,7 +95,9 @@ def _judge(call: Call) -> None:
     resamples = [pair for pair in seen if not same(pair, (call["y"], call["predicted"]))]
     _audit_resamples(resamples, call["y"], call["predicted"], call["repeats"])
     _audit_ends(ends, np.sort([_loss(*pair) for pair in resamples]))
-    if call.run() != ends or call.run(rng=np.random.default_rng(1)) == ends:
+    # A student's process has the library's loss, so these runs make no calls to the judge.
+    first, again = call.run(loss=mse), call.run(loss=mse)
+    if first != again or first == call.run(loss=mse, rng=np.random.default_rng(1)):
         raise Wrong("your resamples do not follow `rng`.", common.RNG_IGNORED)
 
 

@@ -8,11 +8,10 @@ import pytest
 import cvteach as cv
 from cvteach.checks.engine.catalogue import all_exercises
 from cvteach.checks.engine.edits import edits
-from cvteach.checks.engine.locating import SYMPTOMS, VAGUE, passes
+from cvteach.checks.engine.locating import passes
 from cvteach.core.tree import node_mistakes
 from scripts.mutate import trials, wrong_passes
 from tests.checks.located import LOCATED
-from tests.checks.test_answers import known_mistakes
 
 
 @pytest.mark.parametrize("sample", LOCATED, ids=lambda sample: sample.mistake)
@@ -98,10 +97,6 @@ def test_a_near_miss_of_a_variant_is_refused(name, option, right, wrong):
     cases = list(variant.cases(np.random.default_rng(0)))
     assert passes(variant, subject.rewritten(source), cases)
     assert not passes(variant, subject.rewritten(source.replace(right, wrong)), cases)
-
-
-def test_the_names_that_call_for_a_search_exist():
-    assert {*VAGUE, *SYMPTOMS} <= {mistake.id for mistake in known_mistakes()}
 
 
 @pytest.mark.slow

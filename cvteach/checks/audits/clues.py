@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cvteach.checks.engine.exercise import Clue, Inputs, Mistake
+from cvteach.checks.engine.exercise import Clue, Inputs, Mistake, Vague
 from cvteach.core import Split
 
 OUT_OF_STEP = Mistake(
@@ -13,17 +13,17 @@ OUT_OF_STEP = Mistake(
     "Row numbers come in any order, but a mask or a sort gives the table's. Index `X` and `y` the "
     "same way.",
 )
-MEASURED_WRONGLY = Mistake(
+MEASURED_WRONGLY = Vague(
     "measured-wrongly",
     "Measured the error wrongly",
     "Print the two things that you compare, and what you divide by. Follow your formula by hand.",
 )
-COMBINED_WRONGLY = Mistake(
+COMBINED_WRONGLY = Vague(
     "combined-wrongly",
     "Put the right parts together wrongly",
     "How do you collect and average them, and does anything carry over from one to the next?",
 )
-CHOSEN_WRONGLY = Mistake(
+CHOSEN_WRONGLY = Vague(
     "chosen-wrongly",
     "Went wrong in choosing the winner",
     "Your function is right when there is only one candidate. Print what you compare them by, and "

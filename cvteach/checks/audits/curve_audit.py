@@ -8,11 +8,17 @@ import numpy as np
 
 from cvteach.checks import reading
 from cvteach.checks.audits import fit_audit
-from cvteach.checks.audits.error_formulas import TRUNCATED, WRONG_LOSSES, Loss, Values
-from cvteach.checks.audits.recording import MISMATCHED_Y, Fit, Smoother
+from cvteach.checks.audits.error_formulas import (
+    TRUNCATED,
+    WRONG_DIVISOR,
+    WRONG_LOSSES,
+    Loss,
+    Values,
+)
+from cvteach.checks.audits.recording import MISALIGNED, Fit, Smoother
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.exercise import Mistake, Wrong
+from cvteach.checks.engine.exercise import Mistake, Symptom, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import rows, show
 from cvteach.reference import mean_squared_error
@@ -29,7 +35,7 @@ PAIRS_FOR_CURVES = Mistake(
     "Returned a list of pairs",
     "Return two lists: first all the training errors, then all the validation errors.",
 )
-WRONG_LENGTH = Mistake(
+WRONG_LENGTH = Symptom(
     "wrong-curve-length",
     "The curve has too many or too few points",
     "Where does your loop start and stop, and which list does each error join?",
@@ -103,7 +109,7 @@ def require_sound_fits(fits: Sequence[Fit]) -> None:
     for fit in fits:
         if not fit.aligned:
             problem = f"you fitted {rows(fit.rows)} of X to other values than their y."
-            raise Wrong(problem, MISMATCHED_Y)
+            raise Wrong(problem, MISALIGNED)
 
 
 def require_length(curves: Curves, points: int) -> None:
@@ -150,6 +156,8 @@ def compare_curves(call: Call, actual: Curves, models: Sequence[Sequence[Trained
         yield from ((mistake, curve(scored)) for mistake, scored in wrong_rows[side])
         yield from ((mistake, curve(right_rows[side], loss)) for mistake, loss in WRONG_LOSSES)
         yield TRUNCATED, curve(right_rows[side], lambda t, p: np.mean((t - p.astype(t.dtype)) ** 2))
+        totals = np.array(curve(right_rows[side], lambda t, p: np.sum((t - p) ** 2)))
+        yield from ((WRONG_DIVISOR, totals / len(part)) for part in (y, train, validation))
         yield ROW_NUMBERS_FOR_Y, curve(right_rows[side], truth=everything)
         yield from _spoiled(expected[side], actual[side])
 

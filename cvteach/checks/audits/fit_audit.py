@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from cvteach.checks.audits.recording import MISMATCHED_Y, UNKNOWN_ROW, Fit, Recorder
+from cvteach.checks.audits.recording import MISALIGNED, UNKNOWN_ROW, Fit, Recorder
 from cvteach.checks.audits.split_audit import PARTS_SWAPPED, VALIDATION_IN_TRAINING, repeated
 from cvteach.checks.engine.call import Call, compare
-from cvteach.checks.engine.exercise import Mistake, Wrong
+from cvteach.checks.engine.exercise import Mistake, Symptom, Wrong
 from cvteach.checks.engine.wording import rows
 from cvteach.core import Split
 
@@ -46,7 +46,7 @@ OWN_TRAINING_ROWS = Mistake(
     "Trained on everything outside the fold",
     "A split may leave rows out on purpose, such as those from the future. Use its own `train`.",
 )
-OWN_SPLITS = Mistake(
+OWN_SPLITS = Symptom(
     "wrong-training-rows",
     "Fitted on rows that match no split",
     "Print the rows that you pass to `fit`, and compare them with what that fold should train on.",
@@ -67,13 +67,17 @@ SCORED_ALL_ROWS = Mistake(
     "Scored training and validation rows together",
     "The rows that it trained on flatter the model. Which has it not seen?",
 )
-SCORED_OTHER_ROWS = Mistake(
+SCORED_OTHER_ROWS = Symptom(
     "scored-wrong-rows",
     "Did not score the held-out rows",
-    "Each model is scored on its own held-out rows: all of them, and no others. "
-    "Mind that `~` turns a mask round, but not row numbers.",
+    "Each model is scored on its own held-out rows: all of them, and no others.",
 )
-NEVER_ASKED = Mistake(
+ROW_NUMBERS_NEGATED = Mistake(
+    "tilde-on-row-numbers",
+    "Used ~ on row numbers, as if they were a mask",
+    "`~` makes 0 and 1 into -1 and -2, which count from the end. `np.setdiff1d` gives the others.",
+)
+NEVER_ASKED = Symptom(
     "never-predicted", "Never asked the model to predict", "What should follow each `fit`?"
 )
 FIRST_FOLD_ONLY = Mistake(
@@ -84,7 +88,7 @@ LAST_FOLD_ONLY = Mistake(
     "Kept only the last fold",
     "Each pass of the loop has to leave its error behind. What is inside the loop, and what after?",
 )
-FOLD_SKIPPED = Mistake(
+FOLD_SKIPPED = Symptom(
     "fold-skipped", "Skipped a fold", "Check where your loop starts and where it stops."
 )
 
@@ -130,17 +134,19 @@ def _audit_training(fit: Fit, pairs: _Pairs, n: int) -> None:
     trained, asked = set(fit.rows), set(fit.asked)
     story = f"one model was fitted on {rows(trained)} and asked about {rows(asked)}."
     if not fit.aligned:
-        raise Wrong(f"you fitted {rows(trained)} of X to other values than their y.", MISMATCHED_Y)
+        raise Wrong(f"you fitted {rows(trained)} of X to other values than their y.", MISALIGNED)
     if len(trained) == n:
         raise Wrong(f"one model was fitted on all {n} rows.", FIT_ON_ALL_ROWS)
     if len(fit.rows) > len(trained) and all(train != trained for train, _ in pairs):
         problem = f"one model was fitted on {rows(repeated(fit.rows))} more than once."
         raise Wrong(problem, FITTED_TWICE)
     held_out = [validation for train, validation in pairs if train == trained]
-    if not held_out:
-        raise Wrong(story, _wrong_training(trained, asked, pairs, n))
     if any(validation <= asked for validation in held_out):
         return
+    if len(trained) > 1 and fit.asked == [n - 1 - row for row in fit.rows]:
+        raise Wrong(story, ROW_NUMBERS_NEGATED)
+    if not held_out:
+        raise Wrong(story, _wrong_training(trained, asked, pairs, n))
     if not asked:
         raise Wrong(f"one model was fitted on {rows(trained)} and left unused.", NEVER_ASKED)
     raise Wrong(story, SCORED_TRAINING_ROWS if asked <= trained else SCORED_OTHER_ROWS)

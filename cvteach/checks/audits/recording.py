@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cvteach.checks.engine.crashes import WRONG_ARGUMENTS
-from cvteach.checks.engine.exercise import Mistake, Misuse
+from cvteach.checks.engine.exercise import Mistake, Misuse, Symptom, Vague
 
 UNKNOWN_ROW = -1
 
@@ -22,17 +22,27 @@ WRONG_COLUMNS = Mistake(
     "Predicted on other columns than were fitted",
     "`reshape(-1, 1)` makes one column. One row of a table is `X[[i]]`, or `reshape(1, -1)`.",
 )
-NOT_FITTED = Mistake(
+NOT_FITTED = Symptom(
     "not-fitted",
     "Predicted with a model that was never fitted",
     "Each call of `make_model()` gives a new, unfitted model. Keep the one that you fit.",
 )
-MISMATCHED_Y = Mistake(
+MISMATCHED_Y = Symptom(
     "mismatched-y",
     "Gave a model an X and a y that do not match",
-    "Take the same rows from both. `np.delete` flattens a table unless it is told an axis.",
+    "Each row of X needs its own value of y. Take the same rows from both.",
 )
-EXTRA_AXIS = Mistake(
+MISALIGNED = Symptom(
+    "x-and-y-from-different-rows",
+    "Took X and y from different rows",
+    "Choose the row numbers once, and use them on both. A second draw or shuffle gives others.",
+)
+FLATTENED = Mistake(
+    "table-flattened",
+    "Flattened the table into one column",
+    "`np.delete` and `np.append` flatten a table unless told an axis. Keep its columns.",
+)
+EXTRA_AXIS = Vague(
     "extra-axis",
     "Gave the model an X with an extra axis",
     "Print what you index `X` with. A list inside a list adds an axis, and so does a lone `True`.",
@@ -42,7 +52,7 @@ ARGUMENT_FOR_MAKER = Mistake(
     "Passed arguments to make_model",
     "Here every model is made alike, by `make_model()`. The rows go to `fit`.",
 )
-NO_ROWS = Mistake("fit-on-nothing", "Fitted on no rows", "Print the rows that you pass to `fit`.")
+NO_ROWS = Vague("fit-on-nothing", "Fitted on no rows", "Print the rows that you pass to `fit`.")
 
 
 class Smoother:
@@ -137,7 +147,7 @@ class Recorder:
     def __init__(self, X: ArrayLike, y: ArrayLike, make: Callable[..., Any] = _plain_model) -> None:
         self.fits: list[Fit] = []
         self.y = np.asarray(y)
-        self._make = make
+        self._make, self._columns = make, np.shape(X)[-1]
         self._positions = {row.tobytes(): i for i, row in enumerate(np.asarray(X, dtype=float))}
 
     def __call__(self, *args: Any, **kwargs: Any) -> "Recorded":
@@ -145,6 +155,10 @@ class Recorder:
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+    def is_flattened(self, X: ArrayLike, y: ArrayLike | None) -> bool:
+        is_column = np.shape(X)[1:] == (1,) and self._columns > 1
+        return is_column and y is not None and np.size(X) >= self._columns * np.size(y) > 0
 
     def identify(self, X: ArrayLike) -> list[int]:
         table = np.atleast_2d(np.asarray(X, dtype=float))
@@ -167,6 +181,8 @@ class Recorded:
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         if y is None and isinstance(self._model, Smoother):
             raise Misuse("fit got one argument; it needs X and y.", WRONG_ARGUMENTS)
+        if self._recorder.is_flattened(X, y):
+            raise Misuse(f"fit got X with shape {np.shape(X)}.", FLATTENED)
         self._model.fit(X, y)
         rows = self._recorder.identify(X)
         aligned = (

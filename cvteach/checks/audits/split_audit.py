@@ -8,28 +8,27 @@ import numpy as np
 
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED
-from cvteach.checks.engine.exercise import Drawing, Mistake, Wrong
+from cvteach.checks.engine.exercise import Drawing, Mistake, Symptom, Wrong
 from cvteach.checks.engine.wording import listed, rows, rows_are
 from cvteach.core import Split
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-OUT_OF_RANGE = Mistake(
+OUT_OF_RANGE = Symptom(
     "row-out-of-range", "Named a row that does not exist", "Rows are numbered from 0 to n - 1."
 )
-REPEATED_ROWS = Mistake(
+REPEATED_ROWS = Symptom(
     "repeated-rows",
     "Put a row in one part twice",
     "Each row belongs in a part once. Are you drawing with replacement?",
 )
-VALIDATION_IN_TRAINING = Mistake(
+VALIDATION_IN_TRAINING = Symptom(
     "validation-in-training",
     "Left validation rows in training",
-    "A model must not be scored on rows that it has seen. "
-    "When you take rows out, do you remove them by value or by position?",
+    "A model must not be scored on rows that it has seen. Print both parts of a split.",
 )
-TRAINING_ROWS_MISSING = Mistake(
+TRAINING_ROWS_MISSING = Symptom(
     "training-rows-missing",
     "Left rows out of training",
     "Every row that is not held out should train, those before the fold and those after it.",
@@ -37,22 +36,28 @@ TRAINING_ROWS_MISSING = Mistake(
 PARTS_SWAPPED = Mistake(
     "parts-swapped", "Swapped training and validation", "The order is `(train, validation)`."
 )
-WRONG_FOLD_COUNT = Mistake(
+WRONG_FOLD_COUNT = Symptom(
     "wrong-fold-count", "Made the wrong number of folds", "How many times does your loop run?"
 )
-NEVER_VALIDATED = Mistake(
+NEVER_VALIDATED = Symptom(
     "rows-never-validated",
     "Some rows are never validated",
     "Each row needs exactly one turn. Where does one fold end, and where does the next begin?",
 )
-FOLDS_OVERLAP = Mistake(
+FOLDS_OVERLAP = Symptom(
     "folds-overlap",
     "Some rows are validated more than once",
     "Each row gets exactly one turn. Where does one fold end, and where does the next begin?",
 )
+SIZE_BY_CHANCE = Mistake(
+    "size-left-to-chance",
+    "Left the validation size to chance",
+    "A draw of its own for each row or group gives the right share only on average. Shuffle them, "
+    "and then cut.",
+)
 NO_SHUFFLE = Mistake(
     "no-shuffle",
-    "Did not shuffle the rows",
+    "Did not shuffle",
     "Tables are often sorted, so a block of neighbours is no fair sample. "
     "Shuffle before you cut, and use the shuffled order.",
 )
@@ -156,6 +161,13 @@ def require_one_turn_each(
     missed = set(range(n)).difference(turns)
     problem = f"{rows_are(missed)} never validated. {sizes(splits)}"
     raise Wrong(problem, never, drawing(n, splits, missed))
+
+
+def has_chance_sizes(call: Call, **large: Any) -> bool:
+    """Whether the folds' sizes depend on `rng`, on a large input that gives no cause for that."""
+    tries = [call.probe(**large, rng=np.random.default_rng(seed)) or [] for seed in range(2)]
+    first, second = (sorted(len(split.validation) for split in splits) for splits in tries)
+    return first != second and sum(first) == sum(second)
 
 
 def membership(splits: Sequence[Split]) -> Hashable:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cvteach.checks.engine.exercise import Answer, Mistake
+from cvteach.checks.engine.exercise import Answer, Mistake, Vague
 
 NOT_A_FUNCTION = Mistake(
     "not-a-function",
@@ -16,15 +16,15 @@ NOT_A_FUNCTION = Mistake(
 WRONG_SIGNATURE = Mistake(
     "wrong-signature", "Changed the arguments", "Keep the `def` line as it was handed out."
 )
-RETURNED_NONE = Mistake(
+RETURNED_NONE = Vague(
     "returned-none",
     "Returned nothing",
     "Does every path end in `return`? Printing a value does not return it.",
 )
-WRONG_SHAPE = Mistake(
+WRONG_SHAPE = Vague(
     "wrong-shape", "Returned the wrong kind of thing", "Compare your `return` line with the task."
 )
-NOT_A_NUMBER = Mistake(
+NOT_A_NUMBER = Vague(
     "not-a-number",
     "Returned NaN or infinity",
     "Look for a mean of nothing, a division by zero or a starting value that is never replaced.",
@@ -49,7 +49,7 @@ DELEGATED = Mistake(
 NEVER_ENDS = Mistake(
     "never-ends", "Endless loop", "What changes on each pass to bring the loop to its end?"
 )
-ENDLESS_RECURSION = Mistake(
+ENDLESS_RECURSION = Vague(
     "endless-recursion",
     "Endless recursion",
     "Is there a case that returns at once, and does every call move closer to it?",

@@ -2,7 +2,7 @@
 
 import re
 
-from cvteach.checks.engine.exercise import Mistake
+from cvteach.checks.engine.exercise import Mistake, Vague
 
 FLOAT_INDICES = Mistake(
     "float-indices",
@@ -15,7 +15,7 @@ FLOAT_COUNT = Mistake(
     "Used a float as a count or position",
     "Even 2.0 will not do. `/` and multiplying by a fraction give floats, and so does `np.floor`.",
 )
-NONE_USED = Mistake(
+NONE_USED = Vague(
     "none-used-as-value",
     "Used a value that is None",
     "`rng.shuffle`, `sort` and `append` work in place and return None. Did you keep such a result?",
@@ -25,7 +25,7 @@ MAKER_FOR_MODEL = Mistake(
     "Used make_model as if it were a model",
     "It is a function. Call it, with brackets, to get a model.",
 )
-SHAPES_DIFFER = Mistake(
+SHAPES_DIFFER = Vague(
     "shapes-differ",
     "Combined arrays whose shapes do not match",
     "Print the `.shape` of each. Do they come from the same rows, and the axis that you meant?",
@@ -45,22 +45,22 @@ NOT_CALLED = Mistake(
     "Used a function in place of its result",
     "A function runs only when it is called, with round brackets after its name.",
 )
-PAST_THE_END = Mistake(
+PAST_THE_END = Vague(
     "index-past-the-end",
     "Asked for a position that does not exist",
     "Positions run from 0 to one less than the length. Print the position and the length.",
 )
-NOTHING_FOUND = Mistake(
+NOTHING_FOUND = Vague(
     "empty-selection",
     "Took an item from an empty selection",
     "On this input there is nothing to pick from. Should there be? If not, handle that case first.",
 )
-ARRAY_AS_CONDITION = Mistake(
+ARRAY_AS_CONDITION = Vague(
     "array-as-condition",
     "Used a whole array as a condition",
     "Comparing arrays gives an answer for each entry, and `if`, `and` and `or` need just one.",
 )
-NEVER_ASSIGNED = Mistake(
+NEVER_ASSIGNED = Vague(
     "never-assigned",
     "Used a variable before it had a value",
     "On this input, no line that sets it has run yet. What should it start as?",
@@ -70,29 +70,29 @@ EQUAL_PIECES = Mistake(
     "Cut in a way that needs equal pieces",
     "`np.split` cannot share out leftover rows. It has a close relative that can.",
 )
-ARRAY_FOR_INTEGER = Mistake(
+ARRAY_FOR_INTEGER = Vague(
     "many-for-one",
     "Gave several values where one whole number goes",
     "`range` takes a count, a list takes one position, and `np.concatenate` takes its arrays "
     "together in one pair of brackets.",
 )
-ONE_FOR_MANY = Mistake(
+ONE_FOR_MANY = Vague(
     "one-for-many",
     "Used a single number as a sequence",
     "There is only one value here. To loop that many times, use `range`.",
 )
-VALUE_AS_INDEX = Mistake(
+VALUE_AS_INDEX = Vague(
     "value-as-index",
     "Indexed with something that is not a position",
     "Print what is in the square brackets. Is it a value, where its position was meant?",
 )
-NOT_CALLABLE = Mistake(
+NOT_CALLABLE = Vague(
     "called-a-value",
     "Called something that is not a function",
     "`size` and `shape` take no brackets, and indexing takes square ones. Or has a variable taken "
     "a function's name?",
 )
-WRONG_ARGUMENTS = Mistake(
+WRONG_ARGUMENTS = Vague(
     "wrong-arguments",
     "Called a function with too many or too few arguments",
     "Compare the call with the task. A pair passed as one argument needs brackets of its own.",
@@ -110,7 +110,7 @@ BITWISE = Mistake(
     "Joined bare comparisons with | or &",
     "`|` and `&` act before `<` and `>` do. Use `or` and `and`, or bracket each comparison.",
 )
-ARRAY_AS_KEY = Mistake(
+ARRAY_AS_KEY = Vague(
     "array-for-value",
     "Used a whole array where one value goes",
     "Labels are counted one by one. Did you pass rows of a table, or a list of arrays, in place "
@@ -124,12 +124,12 @@ DICT_AS_KEY = Mistake(
 TUPLE_CHANGED = Mistake(
     "tuple-as-list", "Tried to change a tuple", "A tuple is fixed. Make a new one in its place."
 )
-RAGGED = Mistake(
+RAGGED = Vague(
     "ragged-array",
     "Made one array of pieces that differ in length",
     "`np.array` stacks equal pieces into a table. `np.concatenate` joins any pieces end to end.",
 )
-BAD_UNPACKING = Mistake(
+BAD_UNPACKING = Vague(
     "wrong-unpacking",
     "Unpacked into the wrong number of names",
     "Print what you unpack. A loop over a dict gives only its keys; `.items()` gives pairs.",
@@ -155,25 +155,25 @@ PARTICULAR_LABELS = Mistake(
     "Works only for particular labels",
     "Labels can be any text or integers. `np.unique` and `Counter` can count any of them.",
 )
-SINGULAR = Mistake(
+SINGULAR = Vague(
     "singular-matrix",
     "Inverted a matrix that has no inverse",
     "Print its shape. Are the factors in the right order, with the transpose on the right one?",
 )
-TYPES_DIFFER = Mistake(
+TYPES_DIFFER = Vague(
     "types-differ",
     "Combined values of kinds that do not go together",
     "Print each value on that line, with its `type`. Which is not what you took it for?",
 )
-NO_SUCH_ATTRIBUTE = Mistake(
+NO_SUCH_ATTRIBUTE = Vague(
     "no-such-attribute",
     "Used a method or attribute that does not exist",
     "Check its spelling, and print the `type` of what stands before the dot.",
 )
-DIVISION_BY_ZERO = Mistake(
+DIVISION_BY_ZERO = Vague(
     "division-by-zero", "Divided by zero", "On this input, why is there nothing to divide by?"
 )
-NO_SUCH_KEY = Mistake(
+NO_SUCH_KEY = Vague(
     "no-such-key",
     "Looked up a key that the dict does not have",
     "Print the dict. It is looked up by its keys, not by positions or values.",

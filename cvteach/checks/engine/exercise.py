@@ -42,6 +42,14 @@ class Mistake:
         return replace(self, like=like)
 
 
+class Symptom(Mistake):
+    """Says what went wrong, which has many possible causes. A slip, if found, gives the cause."""
+
+
+class Vague(Mistake):
+    """Says so little that a slip, if found, takes its place."""
+
+
 @dataclass(frozen=True)
 class Clue:
     """Simpler inputs, on which one step of the task cannot go wrong.

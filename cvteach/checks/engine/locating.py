@@ -15,7 +15,7 @@ import numpy as np
 from cvteach.checks.engine import slips
 from cvteach.checks.engine.call import Call, judge
 from cvteach.checks.engine.edits import Edit, edits
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Vague
 from cvteach.checks.engine.naming import recognise
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.values import same
@@ -24,37 +24,12 @@ SECONDS = 4.0  # of processor time, for the whole search
 SECONDS_A_CALL = 0.2  # an edit may make a loop endless
 LONGEST_SOURCE = 4000
 
-# Names that say little. A slip takes their place.
-VAGUE = (
-    *("wrong-shape", "not-a-number", "returned-none", "shapes-differ", "index-past-the-end"),
-    *("empty-selection", "never-assigned", "one-for-many", "many-for-one", "value-as-index"),
-    *("wrong-unpacking", "array-as-condition", "array-for-value", "called-a-value"),
-    *("none-used-as-value",),
-    *("wrong-arguments", "ragged-array", "endless-recursion", "fit-on-nothing", "extra-axis"),
-    *("division-by-zero", "no-such-key", "no-such-attribute", "types-differ", "singular-matrix"),
-    *("better-split-missed", "better-candidate-forgotten", "depth-not-the-best", "best-not-chosen"),
-    *("measured-wrongly", "combined-wrongly", "chosen-wrongly", "level-test-wrong"),
-    *("error-after-wrong", "correction-wrong"),
-)
-# Names of what went wrong, with many possible causes. They stay, and any slip gives the cause.
-SYMPTOMS = (
-    *("wrong-training-rows", "scored-wrong-rows", "mismatched-y", "fold-skipped", "not-fitted"),
-    *("wrong-curve-length", "wrong-fold-count", "rows-never-validated", "folds-overlap"),
-    *("row-out-of-range", "repeated-rows", "training-rows-missing", "validation-in-training"),
-    *("uneven-folds", "wrong-holdout-size", "wrong-subset-size", "wrong-repeat-count"),
-    *("past-left-out", "block-too-short", "empty-fold", "cells-left-missing", "candidates-missed"),
-    *("untried-winner", "mismatched-error", "no-candidate-kept", "stopped-before-settling"),
-    *("wrong-values-held", "wrong-first-grid", "wrong-next-grid", "left-the-range", "wrong-limit"),
-    *("not-log-uniform", "draws-out-of-bounds", "empty-child", "grew-past-a-rule"),
-    *("stopped-too-soon", "not-this-nodes-split", "wrong-reduction", "reduction-always-zero"),
-    *("not-the-test-error", "estimate-not-the-error-rate", "parameter-missing"),
-    *("row-never-drawn", "never-predicted"),
-)
 # These explain any name whose advice does not speak of them already.
 _TELLING = {
     slips.RETURN_IN_LOOP: "`return",
     slips.AXIS_MISSING: "`axis",
     slips.MATRIX_PRODUCT: "`@",
+    slips.DELETED_BY_POSITION: "`np.setdiff1d",
 }
 
 
@@ -69,11 +44,9 @@ def locate(
     wanted = [slip for slip, word in _TELLING.items() if not named or word not in named.advice]
     if os.environ.get("NBGRADER_EXECUTION") != "autograde":
         exercise = replace(exercise, seconds=SECONDS_A_CALL)
-        if named and named.id in SYMPTOMS:  # a missing step tells less than the symptom's advice
+        if isinstance(named, Symptom):  # a missing step tells less than the symptom's advice
             wanted = [slip for slip in slips.IN_ORDER if slip != slips.STEP_MISSING]
-        elif (
-            not named or named.id in VAGUE or (named.like and _is_constant(exercise, answer, cases))
-        ):
+        elif not named or _says_little(named, exercise, answer, cases):
             wanted, named = list(slips.IN_ORDER), None
         else:
             wanted += slips.OF_TYPING
@@ -121,8 +94,12 @@ class _Search:
         return None
 
 
-def _is_constant(exercise: Exercise, answer: Subject, cases: Sequence[Inputs]) -> bool:
+def _says_little(
+    named: Mistake, exercise: Exercise, answer: Subject, cases: Sequence[Inputs]
+) -> bool:
     """Many mistakes give one result on every input, so agreeing with one of them proves little."""
+    if isinstance(named, Vague) or not named.like:
+        return isinstance(named, Vague)
     results = (answer.run(inputs, exercise.seconds).value for inputs in cases)
     first = next(results)
     return isinstance(first, Real | np.bool_) and all(same(first, other) for other in results)
@@ -150,7 +127,7 @@ class WithoutProbes(Call):
 def _told(edit: Edit, named: Mistake | None, lines: list[str], first_line: int) -> Mistake:
     shown = [f"    line {first_line + n - 1}: {lines[n - 1].strip()}" for n in edit.lines]
     advice = "\n".join([edit.slip.advice, *shown])
-    if named and edit.slip not in _TELLING:
-        kept = "" if named.id in SYMPTOMS else f"{named.advice}\n"  # a symptom's is only a guess
+    if named and named.id != edit.slip.id and edit.slip not in _TELLING:
+        kept = "" if isinstance(named, Symptom) else f"{named.advice}\n"  # that is only a guess
         return replace(named, advice=f"{kept}The cause: {edit.slip.title.lower()}. {advice}")
     return replace(edit.slip, advice=advice)

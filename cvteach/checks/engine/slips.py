@@ -1,5 +1,6 @@
 """Slips of programming that any exercise can meet. `edits` undoes them, and `locating` tries it."""
 
+from cvteach.checks.engine.common_mistakes import BEST_ERROR_STALE
 from cvteach.checks.engine.exercise import Mistake
 
 RETURN_IN_LOOP = Mistake(
@@ -11,6 +12,11 @@ ADDED_FOR_JOINED = Mistake(
     "added-for-joined",
     "Added arrays in place of joining them",
     "`+` joins lists, but adds arrays entry by entry. `np.concatenate` joins them.",
+)
+DELETED_BY_POSITION = Mistake(
+    "deleted-by-position",
+    "Gave np.delete values in place of positions",
+    "It takes out whatever stands at those places. `np.setdiff1d` takes out the values themselves.",
 )
 STAR_MISSING = Mistake(
     "star-missing",
@@ -176,31 +182,26 @@ STEP_MISSING = Mistake(
     "One value is not yet in the form that you need.",
 )
 
-# Those whose edits move a line, and those with too many edits to try also in pairs.
-OF_PLACE = (RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER)
+# Those whose edits reach past the line at fault, and those with too many to try also in pairs.
+OF_PLACE = (
+    *(RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF),
+    *(LINE_ORDER, NAME_REUSED, BEST_ERROR_STALE),
+)
 MANY = (VARIABLE, FIXED_NUMBER, NOT_INDEXED, OFF_BY_ONE, EXTRA_STEP)
 # The idea may well be right, so these are looked for even behind the name of a wrong idea. Moving
 # a bracket or a line is not among them: that can also just disarm what is wrong.
-OF_TYPING = (BRANCHES, RESULT_DROPPED, RUNNING_TOTAL)
+OF_TYPING = (BRANCHES, RESULT_DROPPED, RUNNING_TOTAL, BEST_ERROR_STALE)
 COMMONEST = (
     *(RETURN_IN_LOOP, AXIS_MISSING, BOUNDARY, COMPARISON, AXIS, FUNCTION, RUNNING_TOTAL),
     *(BRACKETS, SWAPPED, OPERATOR, LOGIC, OFF_BY_ONE),
 )
 # Taking out what does not belong comes early, since a later edit may only make up for it.
 IN_ORDER = (
-    *(
-        RETURN_IN_LOOP,
-        AXIS_MISSING,
-        MATRIX_PRODUCT,
-        BOUNDARY,
-        COMPARISON,
-        LOOP_EXIT,
-        BRANCHES,
-        AXIS,
-    ),
+    *(RETURN_IN_LOOP, AXIS_MISSING, MATRIX_PRODUCT, BOUNDARY, COMPARISON, LOOP_EXIT),
+    *(BRANCHES, AXIS, BEST_ERROR_STALE, DELETED_BY_POSITION, NOT_COPIED),
     *(EXTRA_LINE, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, ADDED_FOR_JOINED),
     *(RESULT_DROPPED, EXTRA_STEP, FUNCTION, RUNNING_TOTAL, START, BRACKETS),
     *(STAR_MISSING, NUMBERS_AS_MASK, SLICE_SIDE),
-    *(SWAPPED, OPERATOR, LOGIC, NOT_COPIED, NAME_REUSED, OFF_BY_ONE),
+    *(SWAPPED, OPERATOR, LOGIC, NAME_REUSED, OFF_BY_ONE),
     *(LINE_ORDER, POSITION, VARIABLE, FIXED_NUMBER, NOT_INDEXED, STEP_MISSING),
 )

@@ -253,3 +253,9 @@ def never_the_last_row(train, size, largest, rng):
 def spread_over_the_points(predictions, truth):
     average = predictions.mean(axis=0)
     return np.mean((average - truth) ** 2), np.var(average)
+
+
+@wrong("break_even_size", "lists-compared-whole")
+def compares_lists(sizes, simple_errors, flexible_errors):
+    simple, flexible = list(simple_errors), list(flexible_errors)
+    return next((n for i, n in enumerate(sizes) if flexible[i:] < simple[i:]), None)

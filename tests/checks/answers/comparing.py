@@ -225,3 +225,9 @@ def also_scores_rows_drawn_once(make_model, X, y, resamples):
         held = np.bincount(drawn, minlength=len(y)) <= 1
         errors.append(cv.mse(y[held], make_model().fit(X[drawn], y[drawn]).predict(X[held])))
     return np.mean(errors)
+
+
+@wrong("out_of_bag_error", "tilde-on-row-numbers")
+def scores_negated_rows(make_model, X, y, resamples):
+    models = [(make_model().fit(X[drawn], y[drawn]), ~drawn) for drawn in resamples]
+    return np.mean([cv.mse(y[held], model.predict(X[held])) for model, held in models])

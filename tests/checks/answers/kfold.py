@@ -241,7 +241,10 @@ def forgetting_the_fitted_model(make_model, X, y, splits):
 
 for mistake, answer in [
     ("model-unused", lambda make, X, y, s: validating()(lambda: cv.Polynomial(1), X, y, s)),
-    ("mismatched-y", lambda make, X, y, splits: validating()(make, X, y[::-1], splits)),
+    (
+        "x-and-y-from-different-rows",
+        lambda make, X, y, splits: validating()(make, X, y[::-1], splits),
+    ),
     ("delegated", lambda make, X, y, splits: cv.cross_validate(make(), X, y, splits).error),
     ("delegated", lambda make, X, y, splits: -cross_val_score(make(), X, y, cv=splits).mean()),
 ]:
@@ -272,6 +275,7 @@ for mistake, answer in [
     ("wrong-standard-error", lambda e, s: np.argmax(e - s <= e.min())),
     ("limit-subtracted", lambda e, s: min(within(e, s, -1), default=0)),
     ("not-one-standard-error", lambda e, s: within(e, s, 2)[0]),
+    ("standard-error-divided-again", lambda e, s: within(e, s, len(e) ** -0.5)[0]),
     ("first-over-the-limit", lambda e, s: np.argmin(e <= e.min() + s[e.argmin()])),
     ("position-in-shortlist", lambda e, s: np.argmin(e[within(e, s)])),
     ("limit-from-wrong-value", lambda e, s: np.argmax(e - s[e.argmin()] <= e.argmin())),
@@ -289,3 +293,20 @@ for mistake, answer in [
 def rotating_the_rows(n, k, rng):
     folds = np.array_split(np.roll(np.arange(n), rng.integers(n)), k)
     return [(np.setdiff1d(np.arange(n), fold), fold) for fold in folds]
+
+
+@wrong("kfold_split", "size-left-to-chance")
+def a_random_fold_for_each_row(n, k, rng):
+    fold = rng.integers(k, size=n)
+    return [(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in range(k)]
+
+
+@wrong("cv_error", "tilde-on-row-numbers")
+def trains_on_negated_rows(make_model, X, y, splits):
+    return np.mean([cv.mse(y[v], make_model().fit(X[~v], y[~v]).predict(X[v])) for _, v in splits])
+
+
+@wrong("kfold_split", "deleted-by-position")
+def deleting_by_position(n, k, rng):
+    order = rng.permutation(n)
+    return [(np.delete(order, fold), fold) for fold in np.array_split(order, k)]

@@ -249,7 +249,7 @@ def whole_shares_only(groups, k, rng):
     return by_groups(groups, names[: len(names) // k * k].reshape(k, -1))
 
 
-@wrong("group_split", "empty-fold")
+@wrong("group_split", "size-left-to-chance")
 def a_random_fold_for_each_group(groups, k, rng):
     names = np.unique(groups)
     fold = rng.integers(k, size=len(names))

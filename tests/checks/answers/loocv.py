@@ -132,3 +132,15 @@ def cloning_one_model(make_model, X, y):
         model = clone(template).fit(np.delete(X, i, axis=0), np.delete(y, i))
         errors.append((y[i] - model.predict(X[[i]])[0]) ** 2)
     return np.mean(errors)
+
+
+@wrong("loocv_predictions", "left-out-by-value")
+def keeps_rows_that_differ_in_every_cell(make_model, X, y):
+    others = (X[:, None] != X).all(axis=2)
+    return [make_model().fit(X[o], y[o]).predict(X[[i]])[0] for i, o in enumerate(others)]
+
+
+@wrong("loocv_predictions", "table-flattened")
+def reshapes_what_it_has_flattened(make_model, X, y):
+    tables = [(np.delete(X, i).reshape(-1, 1), np.delete(y, i)) for i in range(len(y))]
+    return [make_model().fit(*table).predict(X[[i]])[0] for i, table in enumerate(tables)]

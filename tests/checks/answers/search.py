@@ -499,3 +499,16 @@ def zoom_pairs(evaluate, ranges, points, rounds):
             step = grid[name][1] - grid[name][0]
             current[name] = max(low, best[name] - step), min(high, best[name] + step)
     return best, error
+
+
+@wrong("coarse_to_fine", "one-spacing-for-all-names")
+def keeps_only_the_last_step(evaluate, ranges, points, rounds):
+    current, tried, grid = dict(ranges), [], {}
+    for _ in range(rounds):
+        for name, ends in current.items():
+            grid[name], step = np.linspace(*ends, points, retstep=True)
+        tried += every(grid)
+        best = min(tried, key=evaluate)
+        for name, ends in ranges.items():
+            current[name] = np.clip([best[name] - step, best[name] + step], *ends)
+    return keep_best(evaluate, tried)

@@ -99,6 +99,10 @@ for mistake, answer in [
     ("divided-twice", lambda c: weighted(c) / rows(c)),
     ("divided-twice", lambda c: rate(np.concatenate(c)) - sum(map(rate, c)) / rows(c)),
     ("count-for-rate", saved),
+    (
+        "one-term-divided",
+        lambda c: rate(np.hstack(c)) * rows(c) - (rate(np.hstack(c)) - weighted(c)),
+    ),
     ("negated", lambda c: sum(len(y) * rate(y) for y in c) / rows(c) - rate(np.hstack(c))),
     ("children-unweighted", lambda c: rate(np.concatenate(c)) - np.mean([*map(rate, c)])),
     (

@@ -266,3 +266,12 @@ def the_simplest_finalist(make_model, degrees, X, y, train, validation, test):
 
 
 wrong("choose_and_test", "chosen-wrongly")(finishing(pick=lambda errors: len(errors) // 2))
+
+
+@wrong("validation_curve", "wrong-divisor")
+def divides_by_the_whole_table(make_model, degrees, X, y, train, validation):
+    models = [make_model(degree).fit(X[train], y[train]) for degree in degrees]
+    return [
+        [np.sum((y[part] - model.predict(X[part])) ** 2) / len(y) for model in models]
+        for part in (train, validation)
+    ]

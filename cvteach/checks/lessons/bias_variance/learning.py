@@ -14,7 +14,7 @@ from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother
 from cvteach.checks.audits.split_audit import NO_SHUFFLE, repeated
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.wording import listed, rows
 from cvteach.checks.lessons.validation.holdout import ROW_LEFT_OUT, WITH_REPLACEMENT
 
@@ -34,7 +34,7 @@ SIZE_IGNORED = Mistake(
     "Fitted on all the training rows at every size",
     "Each point of the curve shows what a model learns from only that many rows.",
 )
-WRONG_SUBSET_SIZE = Mistake(
+WRONG_SUBSET_SIZE = Symptom(
     "wrong-subset-size",
     "Fitted on the wrong number of rows",
     "Each entry of `sizes` is the exact number of rows for one fit.",

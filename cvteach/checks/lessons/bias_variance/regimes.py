@@ -12,7 +12,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, matches_reference
-from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Vague, Wrong
 from cvteach.checks.engine.wording import show
 
 # diagnose
@@ -49,7 +49,7 @@ REGIME_MISSING = Mistake(
     "One of the three answers is never given",
     "There are three outcomes. Which inputs should lead to each, and does a later `else` undo one?",
 )
-TRAINING_TEST_WRONG = Mistake(
+TRAINING_TEST_WRONG = Vague(
     "level-test-wrong",
     "Did not test each error against the acceptable level",
     "Your function is right when the training error is 0. What do you compare that error with?",
@@ -171,6 +171,11 @@ FIRST_LEAD = Mistake(
     "Took a lead that is lost again",
     "Measured curves can cross more than once. From where does the flexible model stay ahead?",
 )
+LISTS_COMPARED = Mistake(
+    "lists-compared-whole",
+    "Compared two lists as wholes",
+    "`<` on lists looks only at the first entries that differ. Arrays are compared entry by entry.",
+)
 TIE_AS_LEAD = Mistake(
     "tie-counted-as-lead", "Counted a tie as a lead", "Ahead means strictly lower."
 )
@@ -265,7 +270,7 @@ _WRONG_SIZES: list[tuple[Mistake, Answer]] = [
     (FIRST_LEAD, lambda n, s, f: n[np.argmax(f < s)]),
     (FIRST_LEAD, lambda n, s, f: _first(n, f < s) if f[-1] < s[-1] else None),
     (FIRST_LEAD, lambda n, s, f: _first(n, (f < s) & np.append((f < s)[1:], True))),
-    (FIRST_LEAD, lambda n, s, f: _first(n, _by_start(lambda i: list(f[i:]) < list(s[i:]), n))),
+    (LISTS_COMPARED, lambda n, s, f: _first(n, _by_start(lambda i: list(f[i:]) < list(s[i:]), n))),
     (ACROSS_SIZES, lambda n, s, f: _first(n, _by_start(lambda i: all(f[i:] < s[i]), n))),
     (ACROSS_SIZES, lambda n, s, f: _first(n, _by_start(lambda i: all(f[i] < s[i:]), n))),
     (ACROSS_SIZES, lambda n, s, f: _first(n, _by_start(lambda i: max(f[i:]) < min(s[i:]), n))),

@@ -13,7 +13,7 @@ from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.audits.recording import UNKNOWN_ROW, Fit, Recorder, Smoother, small_table
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import ROUNDED
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 
@@ -35,7 +35,7 @@ AT_OWN_ROWS = Mistake(
 TRANSPOSED = Mistake(
     "transposed", "Swapped rows and columns", "Each fit gets a row, and each point a column."
 )
-WRONG_REPEATS = Mistake(
+WRONG_REPEATS = Symptom(
     "wrong-repeat-count",
     "Kept the wrong number of fits",
     "How often does your loop run, and does every pass leave its predictions behind?",

@@ -11,7 +11,7 @@ from cvteach import core, datasets, reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.capstone.stand_ins import NAMES, judge_method, stand_ins
@@ -27,7 +27,7 @@ from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR
 from cvteach.checks.lessons.validation.final_exam import TUNED_ON_TEST, VALIDATION_REPORTED
 from cvteach.core.inputs import Array, Indices
 
-WRONG_TEST_ERROR = Mistake(
+WRONG_TEST_ERROR = Symptom(
     "not-the-test-error",
     "Returned something other than the committed model's test error",
     "After `commit`, fit nothing more. Score that very model on all the test rows.",

@@ -14,7 +14,7 @@ from cvteach.checks.audits.error_formulas import BEST_FOLD, SUMMED_FOLDS, WRONG_
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
-from cvteach.checks.engine.exercise import Mistake, Wrong
+from cvteach.checks.engine.exercise import Mistake, Symptom, Vague, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import listed, show
 from cvteach.checks.lessons.capstone.watching import (
@@ -46,13 +46,13 @@ ESTIMATE_NOT_MEASURED = Mistake(
     "Gave an estimate that ignores the predictions",
     "It has to come from the winner's mistakes on held-out rows.",
 )
-BEST_NOT_CHOSEN = Mistake(
+BEST_NOT_CHOSEN = Vague(
     "best-not-chosen",
     "Passed over a plainly better candidate",
     "Print each candidate's error. Are predictions compared with their own rows' labels, and is "
     "the lowest error's model the one that you commit?",
 )
-WRONG_ESTIMATE = Mistake(
+WRONG_ESTIMATE = Symptom(
     "estimate-not-the-error-rate",
     "Gave an estimate that is not the held-out error rate",
     "Estimate the share of held-out rows that the winner gets wrong, as a fraction.",

@@ -15,7 +15,7 @@ from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import rows, show
 from cvteach.core import mse
@@ -51,7 +51,7 @@ NO_REPLACEMENT = Mistake(
 ONE_RESAMPLE = Mistake(
     "one-resample-reused", "Used the same resample every time", "Draw anew on each pass."
 )
-ROW_NEVER_DRAWN = Mistake(
+ROW_NEVER_DRAWN = Symptom(
     "row-never-drawn",
     "Gave some rows no chance",
     "Rows run from 0 to n - 1, and `rng.integers` already leaves out its upper end.",

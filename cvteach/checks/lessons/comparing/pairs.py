@@ -13,7 +13,7 @@ from cvteach.checks.audits.error_formulas import WRONG_LOSSES, Loss, Values, fol
 from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, audit_fits
 from cvteach.checks.audits.recording import Recorder, Smoother, small_table
 from cvteach.checks.engine.call import Call, compare
-from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Vague, Wrong
 from cvteach.checks.engine.wording import show
 
 ONE_MODEL_TWICE = Mistake(
@@ -134,7 +134,7 @@ CORRECTION_SHRINKS = Mistake(
     "Divided the correction by the number of differences",
     "Then enough repeats would make any difference look certain. Only one term shrinks with J.",
 )
-WRONG_CORRECTION = Mistake(
+WRONG_CORRECTION = Vague(
     "correction-wrong",
     "Brought the correction in wrongly",
     "Your function is right when `n_validation` is 0. The ratio is added to 1/J, under the root.",

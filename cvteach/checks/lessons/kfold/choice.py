@@ -48,6 +48,11 @@ LIMIT_BELOW = Mistake(
 WRONG_MULTIPLE = Mistake(
     "not-one-standard-error", "Used a wider or narrower limit", "How wide does the task make it?"
 )
+DIVIDED_AGAIN = Mistake(
+    "standard-error-divided-again",
+    "Divided the standard error by a root again",
+    "You are given standard errors, not standard deviations. Use them as they are.",
+)
 STOPPED_AT_BUMP = Mistake(
     "stopped-at-a-bump",
     "Stopped at the first candidate over the limit",
@@ -148,7 +153,7 @@ def _wrong_choices(step: int, whose: str) -> list[tuple[Mistake, Callable[[Value
         (WRONG_MULTIPLE, lambda e, s: first(e <= limit(e, s, 1.96))),
         (WRONG_MULTIPLE, lambda e, s: first(e <= limit(e, s, 0.5))),
         (WRONG_MULTIPLE, lambda e, s: first(e <= e.min() + 1)),
-        (WRONG_MULTIPLE, lambda e, s: first(e <= limit(e, s, len(e) ** -0.5))),
+        (DIVIDED_AGAIN, lambda e, s: first(e <= limit(e, s, len(e) ** -0.5))),
         (LIMIT_REVERSED, lambda e, s: np.argmax(e > limit(e, s))),
         (LIMIT_REVERSED, lambda e, s: first(e >= limit(e, s))),
         (POSITION_IN_SHORTLIST, lambda e, s: e[e <= limit(e, s)].argmin()),

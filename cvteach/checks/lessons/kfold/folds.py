@@ -12,7 +12,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import rows, rows_are, show
 from cvteach.core import Split
@@ -43,7 +43,7 @@ SIZE_ROUNDED_UP = Mistake(
     "Rounded the fold size up",
     "The early folds use up the rows, so the last is short or empty. How many need an extra row?",
 )
-UNEVEN_FOLDS = Mistake(
+UNEVEN_FOLDS = Symptom(
     "uneven-folds", "Fold sizes differ by more than one", "Deal the rows out as you would cards."
 )
 LEFTOVERS_MISPLACED = Mistake(
@@ -152,6 +152,8 @@ def _cause(call: Call, splits: Sequence[Split], symptom: Mistake | None) -> Mist
     large = call.probe(n=402, k=4) or []
     if symptom != audit.PARTS_SWAPPED and (overlap := _overlap_cause(large)):
         return overlap
+    if audit.has_chance_sizes(call, n=402, k=4):
+        return audit.SIZE_BY_CHANCE
     sizing = _sizing_cause(call["n"], call["k"], _sizes(splits))
     confirmed = sizing == _sizing_cause(402, 4, _sizes(large))
     return sizing if confirmed and symptom != audit.FOLDS_OVERLAP else None

@@ -9,7 +9,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.wording import rows, rows_are
 from cvteach.checks.lessons.kfold.folds import REMAINDER_DROPPED
 from cvteach.core import Split
@@ -24,12 +24,12 @@ NO_PAST = Mistake(
     "Validated the first block",
     "The first block has no past, so it only ever trains. How many blocks do k splits need?",
 )
-PAST_LEFT_OUT = Mistake(
+PAST_LEFT_OUT = Symptom(
     "past-left-out",
     "Left earlier rows out of training",
     "Here the training part grows: it starts at row 0 and ends just before the block.",
 )
-SHORT_BLOCK = Mistake(
+SHORT_BLOCK = Symptom(
     "block-too-short",
     "Made a block too short",
     "The rows are shared between k + 1 blocks. Round their size down, then place the rest.",

@@ -11,7 +11,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.engine.call import Call, Crashed
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.wording import rows, show
 from cvteach.checks.lessons.kfold.folds import REMAINDER_DROPPED, RESHUFFLED
 from cvteach.core import Split
@@ -36,10 +36,10 @@ GROUPS_NOT_DISTINCT = Mistake(
     "Dealt a group to several folds",
     "`groups` names a group once for each of its rows. Deal out each name just once.",
 )
-EMPTY_FOLD = Mistake(
+EMPTY_FOLD = Symptom(
     "empty-fold",
     "Left a fold empty",
-    "Drawing a fold for each group, or rounding a size up, can leave one out. Deal them as cards.",
+    "Rounding a size up can leave one out. Deal the groups as you would cards.",
 )
 _LEFTOVER_GROUPS = replace(REMAINDER_DROPPED, advice="Where do the leftover groups go?")
 
@@ -121,6 +121,8 @@ def _cause(call: Call, symptom: Mistake | None) -> Mistake | None:
         return RESHUFFLED
     if len(set(turns)) == len(groups) and 1.4 < len(turns) / len(groups) < 2:
         return GROUPS_NOT_DISTINCT
+    if audit.has_chance_sizes(call, groups=groups, k=4):
+        return audit.SIZE_BY_CHANCE
     renamed = call.probe(groups=groups + 1000, k=4)
     if len(turns) == len(groups) and len(audit.validated(renamed or [])) != len(groups):
         return GROUPS_AS_POSITIONS

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cvteach.checks.audits import fit_audit
-from cvteach.checks.audits.recording import MISMATCHED_Y, UNKNOWN_ROW, Fit
+from cvteach.checks.audits.recording import MISALIGNED, UNKNOWN_ROW, Fit
 from cvteach.checks.audits.split_audit import PARTS_SWAPPED
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import CANDIDATE_SKIPPED
@@ -54,7 +54,7 @@ def audit_models(call: Call, fits: Sequence[Fit]) -> None:
         raise Wrong("your function never fitted a model.", fit_audit.MODEL_UNUSED)
     for fit in fits:
         if not fit.aligned:
-            raise Wrong(f"you fitted {rows(fit.rows)} of X to other rows' labels.", MISMATCHED_Y)
+            raise Wrong(f"you fitted {rows(fit.rows)} of X to other rows' labels.", MISALIGNED)
         if fit.refit:
             raise Wrong("you fitted the same model object twice.", fit_audit.MODEL_REUSED)
         if fit.asked and len(set(fit.rows)) == len(call["y"]):

@@ -12,7 +12,7 @@ from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits import clues, fit_audit
 from cvteach.checks.audits.error_formulas import Values
-from cvteach.checks.audits.recording import MISMATCHED_Y, NOT_FITTED, UNKNOWN_ROW, Recorder
+from cvteach.checks.audits.recording import MISALIGNED, NOT_FITTED, UNKNOWN_ROW, Recorder
 from cvteach.checks.audits.split_audit import backwards
 from cvteach.checks.engine.call import Call, Crashed, compare
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Misuse, Wrong
@@ -234,14 +234,14 @@ def _audit_step(
     if len(step.rows) == n:
         raise Wrong(f"the step for {model} was fitted on all {n} rows.", STEP_BEFORE_SPLIT)
     if step.rows != trained:
-        mistake = fit_audit.OWN_SPLITS
+        mistake: Mistake = fit_audit.OWN_SPLITS
         if any(step.rows == set(v) and trained == set(t) for t, v in splits):
             mistake = STEP_ON_VALIDATION
         elif any(step.rows == set(train) for train, _ in splits):
             mistake = STEP_SHARED
         raise Wrong(f"a step for {model} was fitted on {rows(step.rows)}.", mistake)
     if not step.aligned:
-        raise Wrong(f"a step got {rows(step.rows)} of X with other labels.", MISMATCHED_Y)
+        raise Wrong(f"a step got {rows(step.rows)} of X with other labels.", MISALIGNED)
     if step.refit:
         raise Wrong("you fitted the same step object more than once.", _STEP_REUSED)
 

@@ -12,7 +12,7 @@ from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.audits.error_formulas import Values
 from cvteach.checks.engine.call import Call, compare
-from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Clue, Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.lessons.leakage.pipeline import STEP_BEFORE_SPLIT, STEP_ON_VALIDATION
 
@@ -21,7 +21,7 @@ FILLED_BEFORE_SPLIT = Mistake(
     "Filled missing cells before the split",
     "The scaling no longer leaks, but the filling does. Which rows give the mean that you fill in?",
 )
-LEFT_UNFILLED = Mistake(
+LEFT_UNFILLED = Symptom(
     "cells-left-missing",
     "Left missing cells in the result",
     "Both parts need filling, and `mean` of a column that still holds NaN is NaN. "

@@ -11,10 +11,11 @@ from cvteach.checks import reading
 from cvteach.checks.audits import error_formulas as formulas
 from cvteach.checks.audits import twists
 from cvteach.checks.audits.error_formulas import Loss, Values
-from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, judge_cross_validation
-from cvteach.checks.audits.recording import Smoother, small_table
+from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, OWN_SPLITS, judge_cross_validation
+from cvteach.checks.audits.recording import NO_ROWS, Smoother, small_table
 from cvteach.checks.engine.call import Call, matches_reference
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.values import same
 from cvteach.checks.engine.variants import Family
 from cvteach.reference import mean_squared_error
 from cvteach.reference.aliases import Array, Maker
@@ -22,7 +23,7 @@ from cvteach.reference.aliases import Array, Maker
 DROPPED_BY_VALUE = Mistake(
     "left-out-by-value",
     "Left out every row with the same value",
-    "Two rows here are alike, and they went out together. Leave a row out by its position.",
+    "Two rows here share a value, and they went out together. Leave a row out by its position.",
 )
 WRONG_TARGET = Mistake(
     "compared-with-other-rows",
@@ -66,9 +67,16 @@ def _loocv_cases(rng: Generator) -> Iterator[Inputs]:
 def _judge_loocv(call: Call) -> None:
     y = call["y"]
     if len(set(y)) < len(y):  # a recording model cannot tell twin rows apart
-        matches_reference(call)
-    else:
+        return matches_reference(call)
+    try:
         judge_cross_validation(call, core.leave_one_out(len(y)))
+    except Wrong as wrong:
+        apart = call["X"] + np.arange(len(y))[:, None] / 100  # no two cells of a column are equal
+        if wrong.mistake in (OWN_SPLITS, NO_ROWS) and same(
+            call.probe(X=apart), call.expected(X=apart)
+        ):
+            wrong.mistake = DROPPED_BY_VALUE
+        raise
 
 
 def _left_out_by_value(make_model: Answer, X: Values, y: Values) -> Values:
@@ -101,7 +109,6 @@ def _wrong_errors(loss: str, doubled: str, average: str) -> list[Mistake]:
     return [
         DROPPED_BY_VALUE.made_by(_scored_by(right, _left_out_by_value)),
         *(mistake.made_by(_scored_by(wrong)) for mistake, wrong in losses),
-        formulas.CENTRED.made_by(_scored_by(lambda y, p: np.var(y - p))),
         formulas.TRUNCATED.made_by(_scored_by(lambda y, p: right(y, p.astype(y.dtype)))),
         formulas.TRUNCATED.made_by(_scored_by(lambda y, p: summary(errors(y, p).astype(y.dtype)))),
         formulas.NOT_AVERAGED.made_by(_scored_by(lambda y, p: errors(y, p)[:, None])),

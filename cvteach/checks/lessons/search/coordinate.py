@@ -9,7 +9,7 @@ from numpy.random import Generator
 from cvteach import reference
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.common_mistakes import MAXIMISED, NEVER_ENDS
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import EDGE_MISSED
@@ -31,7 +31,7 @@ WHOLE_GRID = Mistake(
 START_IGNORED = Mistake(
     "start-ignored", "Did not begin at the start", "The first values to hold are those of `start`."
 )
-WRONG_VALUES_HELD = Mistake(
+WRONG_VALUES_HELD = Symptom(
     "wrong-values-held",
     "Held the other parameters at values that were not the best",
     "After trying a parameter's values, is it left at the best of them, or at the last?",
@@ -46,7 +46,7 @@ ONE_PASS = Mistake(
     "Went through the parameters only once",
     "A change to a later parameter can alter what is best for an earlier one. Go round again.",
 )
-UNSETTLED = Mistake(
+UNSETTLED = Symptom(
     "stopped-before-settling",
     "Stopped before every single change had been tried",
     "Stop only after a whole pass, over all values of all parameters, in which nothing improved.",

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from cvteach import reference
 from cvteach.checks.engine.call import Call, Crashed
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import reporting, winner
@@ -50,7 +50,7 @@ STOPPED_AT_A_RISE = Mistake(
     "Let the errors cut the search short",
     "An error that rises can fall again, and a good one can be beaten. Go on to the end.",
 )
-CANDIDATES_MISSED = Mistake(
+CANDIDATES_MISSED = Symptom(
     "candidates-missed",
     "Left some combinations out",
     "Print each candidate as you try it. There should be one for each way to pick the values.",

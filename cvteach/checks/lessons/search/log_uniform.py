@@ -14,7 +14,7 @@ from cvteach.checks import reading
 from cvteach.checks.audits.twists import in_order, require_order
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import RNG_IGNORED, ROUNDED
-from cvteach.checks.engine.exercise import Drawing, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Drawing, Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search.random_draws import DRAWN_ONCE
@@ -66,12 +66,12 @@ EVENLY_SPACED = Mistake(
     "Spaced the values evenly instead of drawing them",
     "That is a grid on the log scale. Draw each value with `rng`.",
 )
-OUT_OF_BOUNDS = Mistake(
+OUT_OF_BOUNDS = Symptom(
     "draws-out-of-bounds",
     "Drew values outside the bounds",
     "Follow the smallest and the largest draw through your formula. Do they give `low` and `high`?",
 )
-OTHER_LAW = Mistake(
+OTHER_LAW = Symptom(
     "not-log-uniform",
     "Drew from another distribution",
     "Draw the logarithms uniformly, and then undo the logarithm with nothing added.",

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cvteach.checks.engine.common_mistakes import NEVER_ENDS
-from cvteach.checks.engine.exercise import Mistake, Misuse
+from cvteach.checks.engine.exercise import Mistake, Misuse, Symptom
 from cvteach.checks.engine.wording import listed, show
 from cvteach.checks.lessons.search.reporting import Reporting
 
@@ -25,7 +25,7 @@ PARAMS_NOT_A_DICT = Mistake(
     "Did not pair the values with their names",
     "A candidate is one dict from names to values. `zip` can pair them up.",
 )
-PARAMETER_MISSING = Mistake(
+PARAMETER_MISSING = Symptom(
     "parameter-missing",
     "Left a parameter out of a candidate",
     "Every candidate needs a value for every name, however many names there are.",

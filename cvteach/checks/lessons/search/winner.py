@@ -12,7 +12,7 @@ from cvteach.checks.audits.twists import WRONG_TIE
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.common_mistakes import BAR_TOO_LOW, BEAT_THE_PREVIOUS, BEST_ERROR_STALE
-from cvteach.checks.engine.exercise import Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Inputs, Mistake, Symptom, Vague, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search.reporting import Reporting
@@ -48,7 +48,7 @@ BEST_OVERWRITTEN = Mistake(
     "Kept changing the dict that held the best",
     "`best = params` makes a second name for one dict, so later changes reach both. Keep a copy.",
 )
-NOTHING_KEPT = Mistake(
+NOTHING_KEPT = Symptom(
     "no-candidate-kept",
     "No candidate ever became the best",
     "Which way does your comparison point, and what must the first beat?",
@@ -68,17 +68,17 @@ ZERO_AS_UNSET = Mistake(
     "Took an error of 0 for no error yet",
     "`not best_error` is true for 0 as well as for None, and 0 is a very good error.",
 )
-UNTRIED_WINNER = Mistake(
+UNTRIED_WINNER = Symptom(
     "untried-winner",
     "Returned a candidate that was never evaluated",
     "Keep the very values that you evaluated, and return those.",
 )
-MISMATCHED_ERROR = Mistake(
+MISMATCHED_ERROR = Symptom(
     "mismatched-error",
     "Returned parameters and an error that do not belong together",
     "Remember the two at the same moment, and copy a dict that you go on to change.",
 )
-NOT_THE_LOWEST = Mistake(
+NOT_THE_LOWEST = Vague(
     "better-candidate-forgotten",
     "Passed over a better candidate",
     "Compare every error, unrounded, with the best of the whole search.",
@@ -238,6 +238,7 @@ def require_best_tried(call: Call, search: SearchRun, probes: Iterable[Inputs]) 
     returned = f"you returned {show(search.params or None)} with {kind} {show(search.value)}"
     best = log.errors.index(min(log.errors))
     better = f"you had seen {show(log.tried[best])} score {show(flipped(log.errors[best]))}"
+    symptom: Mistake
     if not own:
         problem, symptom = f"{returned}, though {better}.", UNTRIED_WINNER
     elif any(same(search.error, error) for error in own):

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from cvteach import reference
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import MAXIMISED
-from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search import winner
 from cvteach.checks.lessons.search.grid import EDGE_MISSED, LISTS_ZIPPED
@@ -37,7 +37,7 @@ NEVER_NARROWED = Mistake(
     "Searched the same grid in every round",
     "Does the next round use the new ranges, or the ones that you were given?",
 )
-LEFT_THE_RANGE = Mistake(
+LEFT_THE_RANGE = Symptom(
     "left-the-range",
     "Searched outside the given range",
     "When the best point is at an edge, the new range is out of bounds on one side. Cut it back.",
@@ -69,12 +69,17 @@ CUT_BACKWARDS = Mistake(
     "Of two lower ends, which stays inside the given range: the `min` or the `max`? And of two "
     "upper ends?",
 )
-WRONG_FIRST_GRID = Mistake(
+ONE_SPACING = Mistake(
+    "one-spacing-for-all-names",
+    "Used one name's spacing for every name",
+    "Each name has a range of its own, and so a spacing of its own. Does a loop overwrite it?",
+)
+WRONG_FIRST_GRID = Symptom(
     "wrong-first-grid",
     "Laid out the first grid wrongly",
     "It has every combination of `points` evenly spaced values, with both ends of each range.",
 )
-WRONG_NEXT_GRID = Mistake(
+WRONG_NEXT_GRID = Symptom(
     "wrong-next-grid",
     "Laid out a later grid wrongly",
     "Print your ranges in each round. Each name has its own spacing, and its own best value.",
@@ -90,6 +95,7 @@ class _Zoom:
     layout: Callable[[Any], list[Params]] = combinations
     lower: Callable[[float, float], float] = max
     upper: Callable[[float, float], float] = min
+    spaced_like: int | None = None
     on_best: bool = True
     endpoint: bool = True
     remembers: bool = True
@@ -108,8 +114,10 @@ class _Zoom:
             found, error = best_of(evaluate, candidates)
             best = [found] if self.remembers else []
             centre = found if self.on_best else candidates[-1]
-            for name, (low, high) in current.items():
-                reach = self.reach(high - low, ranges[name][1] - ranges[name][0], points)
+            widths = [high - low for low, high in current.values()]
+            for place, (name, (low, high)) in enumerate(current.items()):
+                width = widths[place if self.spaced_like is None else self.spaced_like]
+                reach = self.reach(width, ranges[name][1] - ranges[name][0], points)
                 floor, ceiling = self.limits(ranges[name], (low, high))
                 current[name] = (
                     self.lower(floor, centre[name] - reach),
@@ -135,6 +143,8 @@ _SLIPS = [
     (WRONG_REACH, _Zoom(reach=lambda width, first, points: width / 2)),
     (WRONG_REACH, _Zoom(reach=lambda width, first, points: width / 4)),
     (WRONG_REACH, _Zoom(reach=lambda width, first, points: first / (points - 1))),
+    (ONE_SPACING, _Zoom(spaced_like=0)),
+    (ONE_SPACING, _Zoom(spaced_like=-1)),
     (LAST_POINT, _Zoom(on_best=False)),
     (CUT_BACKWARDS, _Zoom(lower=min, upper=max)),
     (CUT_BACKWARDS, _Zoom(lower=min)),

@@ -17,7 +17,7 @@ from cvteach.checks.audits.recording import Recorder
 from cvteach.checks.audits.split_audit import backwards
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import MAXIMISED, PERCENTAGE, SWAPPED_RESULTS
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Vague, Wrong
 from cvteach.checks.engine.values import remembered, same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees.counting import ACCURACY_FOR_ERROR, Labels
@@ -42,7 +42,7 @@ DEEPEST_OF_TIES = Mistake(
     "Chose the deeper of two equal trees",
     "Of equal errors take the first, which is the simpler tree.",
 )
-WRONG_DEPTH = Mistake(
+WRONG_DEPTH = Vague(
     "depth-not-the-best",
     "Chose a depth that does not have the lowest error",
     "Your errors are right. Look again at how you pick from them.",

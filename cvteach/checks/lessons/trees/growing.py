@@ -12,7 +12,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits.recording import MISMATCHED_Y
 from cvteach.checks.engine.call import Call, Crashed
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Misuse, Symptom, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.trees import splitting
@@ -46,7 +46,7 @@ WRONG_SIZE = Mistake(
     "The rule asks about the rows at this node: not the whole table's, not a child's, and not "
     "its columns or entries.",
 )
-WRONG_REDUCTION = Mistake(
+WRONG_REDUCTION = Symptom(
     "wrong-reduction",
     "Gave the error rule the wrong reduction",
     "It needs the `error_reduction` of the labels of this node's two children.",
@@ -56,12 +56,12 @@ SPLIT_PURE_NODE = Mistake(
     "Split a node whose labels agree",
     "That is a natural stop, and `should_stop` does not know of it. Test for it yourself.",
 )
-GREW_PAST_RULE = Mistake(
+GREW_PAST_RULE = Symptom(
     "grew-past-a-rule",
     "Split a node that a rule stops",
     "Ask `should_stop` at every node, with its six arguments in order, and act on its answer.",
 )
-STOPPED_TOO_SOON = Mistake(
+STOPPED_TOO_SOON = Symptom(
     "stopped-too-soon",
     "Made a leaf where no rule stops",
     "Five things make a leaf. Have you added a sixth, or mixed up `should_stop`'s arguments?",
@@ -79,7 +79,7 @@ SAME_ROWS_TWICE = Mistake(
     "Grew both children from the same rows",
     "Each row goes one way only. Which rows does the left call get, and which the right?",
 )
-NOT_THE_BEST_SPLIT = Mistake(
+NOT_THE_BEST_SPLIT = Symptom(
     "not-this-nodes-split",
     "Used a split that is not the best for the node's rows",
     "Call `best_split` at every node, on the rows of `X` and `y` that reach that node.",

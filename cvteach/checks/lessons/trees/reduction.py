@@ -14,7 +14,7 @@ from cvteach.checks import reading
 from cvteach.checks.audits.clues import MEASURED_WRONGLY
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.common_mistakes import NEGATED
-from cvteach.checks.engine.exercise import Clue, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Clue, Exercise, Inputs, Mistake, Symptom, Vague, Wrong
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.lessons.trees.counting import (
     ACCURACY_FOR_ERROR,
@@ -41,6 +41,11 @@ COUNT_FOR_RATE = Mistake(
     "Used a count in place of a rate",
     "Saving 3 mistakes means more among 10 rows than among 1,000. Divide all of it by the rows.",
 )
+ONE_DIVIDED = Mistake(
+    "one-term-divided",
+    "Divided only one of the two counts by the rows",
+    "Both have to become rates. If you divide once, are there brackets round the difference?",
+)
 CHILDREN_UNWEIGHTED = Mistake(
     "children-unweighted",
     "Gave small and large children the same weight",
@@ -62,7 +67,7 @@ CHILD_SKIPPED = Mistake(
     "There can be any number of children, and each adds its rows and its mistakes.",
 )
 # Several slips give 0 on every input, so the name says no more than that.
-ALWAYS_ZERO = Mistake(
+ALWAYS_ZERO = Symptom(
     "reduction-always-zero",
     "Found no gain in any split",
     "Before the split, all rows share one prediction. After it, each child makes its own. "
@@ -83,7 +88,7 @@ WRONG_PARENT = Mistake(
     "Took a child for the node itself",
     "Every array is a child. The node before the split is all of them joined.",
 )
-AFTER_WRONG = Mistake(
+AFTER_WRONG = Vague(
     "error-after-wrong",
     "Worked out the error after the split wrongly",
     "Your function is right when no child makes a mistake. How does each child's error count?",
@@ -174,8 +179,8 @@ _WRONG_REDUCTIONS: list[tuple[Mistake, Callable[[Children], Any]]] = [
         lambda c: _before(c) - sum(len(y) * node_mistakes(y) for y in c) / _rows(c) ** 2,
     ),
     (COUNT_FOR_RATE, lambda c: _reduction(c) * _rows(c)),
-    (COUNT_FOR_RATE, lambda c: _before(c) - _after(c) * _rows(c)),
-    (COUNT_FOR_RATE, lambda c: _before(c) * _rows(c) - _after(c)),
+    (ONE_DIVIDED, lambda c: _before(c) - _after(c) * _rows(c)),
+    (ONE_DIVIDED, lambda c: _before(c) * _rows(c) - _after(c)),
     (COUNT_FOR_RATE, lambda c: _before(c) - sum(len(y) * node_mistakes(y) for y in c) / _rows(c)),
     (CHILDREN_UNWEIGHTED, lambda c: _before(c) - _rates(c).mean()),
     (CHILDREN_UNWEIGHTED, lambda c: _before(c) - _rates(c).sum()),

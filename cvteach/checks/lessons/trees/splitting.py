@@ -15,7 +15,7 @@ from cvteach.checks import reading
 from cvteach.checks.audits.twists import WRONG_TIE
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Vague, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import show
@@ -30,7 +30,7 @@ Question = tuple[int, float]
 # The shortcuts of any exercise whose job is to split or grow.
 TREES = ("cvteach.Tree", "sklearn.DecisionTreeClassifier", "sklearn.BaseDecisionTree")
 
-EMPTY_CHILD = Mistake(
+EMPTY_CHILD = Symptom(
     "empty-child",
     "Made a split with an empty child",
     "A threshold must part two different values. A column with one value offers none.",
@@ -91,7 +91,7 @@ FIRST_GAIN = Mistake(
     "Took the first split, not the best",
     "A later split may be better still. Return only when you have seen them all.",
 )
-BEATEN_SPLIT = Mistake(
+BEATEN_SPLIT = Vague(
     "better-split-missed",
     "Missed a split with fewer mistakes",
     "Print each column and threshold that you try, with the mistakes of its two children.",

@@ -1,6 +1,6 @@
 """`should_stop`: the three early rules, each tried on both sides of its boundary."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import product
 from typing import Any
@@ -11,7 +11,7 @@ from numpy.random import Generator
 from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.engine.call import Call, Crashed, matches_reference
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.variants import Family
 
 TOO_DEEP = Mistake(
@@ -60,7 +60,7 @@ ZERO_TURNS_OFF = Mistake(
     "Took a limit of 0 for no limit",
     "0 is a limit like any other, but `if limit` treats it as false.",
 )
-WRONG_LIMIT = Mistake(
+WRONG_LIMIT = Symptom(
     "wrong-limit",
     "A rule fires at the wrong place",
     "Take each limit from the arguments. By the task, which is the first value that stops a node?",
@@ -111,7 +111,7 @@ def _read(value: Any) -> bool:
     return bool(value)
 
 
-def _judge(call: Call, node: _Nodes, renamed: dict[Any, Mistake], strict: bool) -> None:
+def _judge(call: Call, node: _Nodes, renamed: Mapping[Any, Mistake], strict: bool) -> None:
     try:
         matches_reference(call)
     except Crashed:

@@ -11,7 +11,7 @@ from cvteach.checks import reading
 from cvteach.checks.audits import split_audit as audit
 from cvteach.checks.audits.twists import in_order, require_order
 from cvteach.checks.engine.call import Call
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.variants import Family
 from cvteach.checks.engine.wording import rows_are
 from cvteach.core import Split
@@ -29,15 +29,10 @@ DRAWN_SEPARATELY = Mistake(
     "knows nothing of the first, `np.delete` removes positions, not values, and `~` gives the "
     "rest only of a mask.",
 )
-SIZE_BY_CHANCE = Mistake(
-    "size-left-to-chance",
-    "Left the validation size to chance",
-    "A coin toss for each row gives the right share only on average. Work out the size first.",
-)
 FRACTION_IGNORED = Mistake(
     "fraction-ignored", "Ignored the fraction", "The size has to follow `validation_fraction`."
 )
-WRONG_SIZE = Mistake(
+WRONG_SIZE = Symptom(
     "wrong-holdout-size",
     "Held out the wrong number of rows",
     "Print the size that you work out, and check where your slices start and stop.",
@@ -110,7 +105,7 @@ def _cause(call: Call) -> Mistake | None:
     sizes = [len(split.validation) for split in quarters]
     if len(set(sizes)) > 1:
         # 250 draws with replacement hit about 221 different rows.
-        return WITH_REPLACEMENT if 208 < np.mean(sizes) < 232 else SIZE_BY_CHANCE
+        return WITH_REPLACEMENT if 208 < np.mean(sizes) < 232 else audit.SIZE_BY_CHANCE
     other = call.probe(n=_LARGE, validation_fraction=0.625)
     if other and 1 < len(other.validation) == sizes[0] < _LARGE - 1:
         return FRACTION_IGNORED

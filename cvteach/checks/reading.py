@@ -1,6 +1,7 @@
 """Readers for `Exercise.read`: each takes a result in any fair form and gives one standard form."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
@@ -12,6 +13,8 @@ from cvteach.checks.engine.crashes import FLOAT_INDICES
 from cvteach.checks.engine.exercise import Mistake, Wrong
 from cvteach.checks.engine.wording import show
 from cvteach.core import Split
+
+MOST_ITEMS = 2_000_000
 
 MASK_FOR_INDICES = Mistake(
     "mask-for-indices",
@@ -32,12 +35,15 @@ def misshapen(value: Any, wanted: str) -> Wrong:
 
 def items(value: Any, wanted: str) -> list[Any]:
     """The items of a list, tuple, array, range, set or the like."""
-    if isinstance(value, str | bytes | Mapping):
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         raise misshapen(value, wanted)
     try:
-        return list(value)
-    except TypeError:
+        found = list(islice(value, MOST_ITEMS + 1))
+    except TypeError:  # an array with no axes
         raise misshapen(value, wanted) from None
+    if len(found) > MOST_ITEMS:
+        raise Wrong(f"I expected {wanted} but found over {MOST_ITEMS:,} items.", WRONG_SHAPE)
+    return found
 
 
 def _array(value: Any, wanted: str) -> NDArray[Any]:

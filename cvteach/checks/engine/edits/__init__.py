@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from cvteach.checks.engine import slips
 from cvteach.checks.engine.edits import expressions, lines, words
-from cvteach.checks.engine.edits.code import Change, Changes, Code
+from cvteach.checks.engine.edits.code import Listing, Splice, Splices
 from cvteach.checks.engine.exercise import Mistake
 
 # Edits never to make. numpy unpacks a list that holds itself until memory runs out, and cannot be
@@ -36,7 +36,7 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
     """
     try:
         with warnings.catch_warnings(action="ignore"):
-            code = Code(source)
+            code = Listing(source)
     except (SyntaxError, ValueError, IndexError, RecursionError):  # the text may be anything
         return
     order = {slip.id: place for place, slip in enumerate(wanted)}
@@ -57,7 +57,7 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
             yield Edit(slip, text, tuple(sorted({code.line_at(start) for start, _, _ in edited})))
 
 
-def _alone_and_together(code: Code, found: list[tuple[Mistake, Change]]) -> Changes:
+def _alone_and_together(code: Listing, found: list[tuple[Mistake, Splice]]) -> Splices:
     """A slip is often made twice: try like changes all along a line, and all through the code."""
     alike = defaultdict(list)
     for slip, change in found:

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from cvteach.checks.engine.exercise import Mistake
 
 
-class Change(NamedTuple):
+class Splice(NamedTuple):
     start: int
     end: int
     text: str
 
 
-Changes = Iterator[tuple[Mistake, list[Change]]]
+Splices = Iterator[tuple[Mistake, list[Splice]]]
 
 
 class _Plainer(ast.NodeTransformer):
@@ -39,7 +39,7 @@ class _Plainer(ast.NodeTransformer):
         return [node]
 
 
-class Code:
+class Listing:
     """A function in standard form."""
 
     def __init__(self, source: str) -> None:
@@ -67,14 +67,14 @@ class Code:
 
         return offset(node.lineno, node.col_offset), offset(node.end_lineno, node.end_col_offset)
 
-    def put(self, node: ast.AST, text: str) -> Change:
-        return Change(*self.span(node), text)
+    def put(self, node: ast.AST, text: str) -> Splice:
+        return Splice(*self.span(node), text)
 
-    def add(self, statement: ast.stmt, after_line: Any, beside: ast.stmt) -> Change:
+    def add(self, statement: ast.stmt, after_line: Any, beside: ast.stmt) -> Splice:
         text = textwrap.indent(ast.unparse(statement), " " * beside.col_offset) + "\n"
-        return Change(self.starts[after_line], self.starts[after_line], text)
+        return Splice(self.starts[after_line], self.starts[after_line], text)
 
-    def move(self, statement: ast.stmt, after_line: Any, beside: ast.stmt) -> list[Change]:
+    def move(self, statement: ast.stmt, after_line: Any, beside: ast.stmt) -> list[Splice]:
         return [self.put(statement, "pass"), self.add(statement, after_line, beside)]
 
 

@@ -9,7 +9,7 @@ from itertools import combinations, product
 from typing import Any
 
 from cvteach.checks.engine import slips
-from cvteach.checks.engine.edits.code import Change, Code, is_set
+from cvteach.checks.engine.edits.code import Listing, Splice, is_set
 from cvteach.checks.engine.exercise import Mistake
 
 STEPS = {
@@ -31,12 +31,12 @@ STEPS = {
 }
 
 
-def other_variables(code: Code) -> Iterator[tuple[Mistake, Change]]:
+def other_variables(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
     """Put one variable for another: first those never read, then those used in like ways."""
     pairs = re.finditer(r"(?<=\()(\w+), (\w+)(?=[,)])", code.text)  # such as `X, y`
     places = {pair.span(): pair[0] for pair in pairs if code.names >= set(pair.groups())}
     for span, text in product(list(places)[1:], sorted(set(places.values()))):
-        yield slips.VARIABLE, Change(*span, text)
+        yield slips.VARIABLE, Splice(*span, text)
     roles, reads = defaultdict(set), []
     for parent in ast.walk(code.function):
         for node in ast.iter_child_nodes(parent):
@@ -53,10 +53,10 @@ def other_variables(code: Code) -> Iterator[tuple[Mistake, Change]]:
         yield slips.VARIABLE, code.put(node, name)
     for divisor in re.finditer(r"(?<= / )\w+\b(?![.([])", code.text):
         for name in sorted(code.names):
-            yield slips.VARIABLE, Change(*divisor.span(), f"len({name})")
+            yield slips.VARIABLE, Splice(*divisor.span(), f"len({name})")
 
 
-def rewritten(code: Code) -> Iterator[tuple[Mistake, Change]]:
+def rewritten(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
     nodes = [node for statement in code.function.body for node in ast.walk(statement)]
     names = code.names
     lookups = [node for node in nodes if isinstance(node, ast.Subscript)]

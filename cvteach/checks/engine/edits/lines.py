@@ -6,17 +6,17 @@ from typing import Any
 
 from cvteach.checks.engine import slips
 from cvteach.checks.engine.common_mistakes import BEST_ERROR_STALE
-from cvteach.checks.engine.edits.code import Changes, Code, is_set, statements
+from cvteach.checks.engine.edits.code import Listing, Splices, is_set, statements
 
 _LOOPS = (ast.For, ast.While)
 
 
-def _blocks(code: Code) -> list[list[Any]]:
+def _blocks(code: Listing) -> list[list[Any]]:
     found = statements(code.function)
     return [getattr(parent, part, []) for parent in found for part in ("body", "orelse")]
 
 
-def moved_within(code: Code) -> Changes:
+def moved_within(code: Listing) -> Splices:
     """Delete a statement, or move it past its neighbour or into a loop or `if` beside it."""
     for block in _blocks(code):
         yield from ((slips.EXTRA_LINE, [code.put(each, "pass")]) for each in block)
@@ -30,7 +30,7 @@ def moved_within(code: Code) -> Changes:
                 yield slips.OUTSIDE_LOOP, code.move(other, line, loop.body[0])
 
 
-def moved_out(code: Code) -> Changes:
+def moved_out(code: Listing) -> Splices:
     for parent in statements(code.function):
         for each in statements(parent)[1:]:
             if isinstance(parent, ast.If):
@@ -42,7 +42,7 @@ def moved_out(code: Code) -> Changes:
                 yield slips.INSIDE_LOOP, code.move(each, parent.end_lineno, parent)
 
 
-def renamed(code: Code) -> Changes:
+def renamed(code: Listing) -> Splices:
     """Give new names to what a loop or an assignment sets, for as long as that is in use."""
 
     def uses(*trees: ast.AST) -> list[ast.Name]:
@@ -61,7 +61,7 @@ def renamed(code: Code) -> Changes:
             yield slips.NAME_REUSED, [code.put(node, f"{node.id}_new") for node in reached]
 
 
-def bests_updated(code: Code) -> Changes:
+def bests_updated(code: Listing) -> Splices:
     """Under `if error < best:`, add `best = error`."""
     for each in statements(code.function):
         match each:

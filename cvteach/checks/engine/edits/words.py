@@ -8,7 +8,7 @@ from itertools import permutations
 from typing import Any
 
 from cvteach.checks.engine import slips
-from cvteach.checks.engine.edits.code import Change, Changes, Code
+from cvteach.checks.engine.edits.code import Listing, Splice, Splices
 from cvteach.checks.engine.exercise import Mistake
 
 # Words and signs that are taken for one another.
@@ -53,27 +53,27 @@ _COMPARED = r"[\w.]+(\[\w+\])? [=!<>]=? [\w.]+"
 _HAVE_AN_AXIS = re.compile(r"(nan|arg)?(delete|append|concatenate|mean|sum|var|std|min|max)$")
 
 
-def masks(code: Code) -> Changes:
+def masks(code: Listing) -> Splices:
     """Bracket all comparisons beside `&` or `|`, or make masks of one name, or after each `~`."""
     bare = re.finditer(rf"(?<=[&|] ){_COMPARED}|{_COMPARED}(?= [&|])", code.text)
-    yield slips.BRACKETS, [Change(*each.span(), f"({each[0]})") for each in bare]
+    yield slips.BRACKETS, [Splice(*each.span(), f"({each[0]})") for each in bare]
     changes = defaultdict(list)
     for use in re.finditer(r"(~|(?<=\[)1 - |(?<=\[))([^\W\d]\w*)(?=[],)\n ])", code.text):
-        change = Change(*use.span(), f"({use[2]} == {0 if use[1] else 1})")
+        change = Splice(*use.span(), f"({use[2]} == {0 if use[1] else 1})")
         for group in (use[2], "~") if use[1] == "~" else (use[2],):
             changes[group].append(change)
     yield from ((slips.NUMBERS_AS_MASK, each) for each in changes.values())
 
 
-def replaced(code: Code) -> Iterator[tuple[Mistake, Change]]:
+def replaced(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
     for slip, pattern, text in _REPLACED:
         for match in re.compile(pattern, re.MULTILINE).finditer(code.text, code.starts[1]):
-            yield slip, Change(*match.span(), match.expand(text))
+            yield slip, Splice(*match.span(), match.expand(text))
 
 
-def axes(code: Code) -> Iterator[tuple[Mistake, Change]]:
+def axes(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
     for node in ast.walk(code.function):
         if isinstance(node, ast.Call) and _HAVE_AN_AXIS.search(ast.unparse(node.func)):
             end, comma = code.span(node)[1] - 1, ", " if node.args or node.keywords else ""
             for axis in (0, 1):
-                yield slips.AXIS_MISSING, Change(end, end, f"{comma}axis={axis}")
+                yield slips.AXIS_MISSING, Splice(end, end, f"{comma}axis={axis}")

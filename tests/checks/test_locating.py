@@ -48,9 +48,19 @@ def shuffling_in_vain(n, validation_fraction, rng):
     return rows[size:], rows[:size]
 
 
+def leaving_nothing_out(make_model, X, y):
+    predictions = []
+    for i in range(len(y)):
+        rows = np.vstack([X[:i], X[i:]])
+        targets = np.hstack([y[:i], y[i:]])
+        predictions.append(make_model().fit(rows, targets).predict(X[[i]])[0])
+    return predictions
+
+
 @pytest.mark.parametrize(
     ("name", "answer", "mistake", "cause"),
     [
+        ("loocv_predictions", leaving_nothing_out, "fit-on-all-rows", "a number is one too"),
         ("error_reduction", overwriting, "child-skipped", "updated a variable"),
         ("holdout_split", shuffling_in_vain, "no-shuffle", "threw away"),
     ],
@@ -61,7 +71,7 @@ def test_a_slip_of_typing_is_found_behind_the_name_of_a_wrong_idea(name, answer,
     assert f"The cause: {cause}" in verdict.message
 
 
-def test_an_edit_that_only_disarms_a_wrong_idea_is_not_given_as_its_cause():
+def test_an_edit_that_mends_a_wrong_idea_gives_its_line_but_is_not_called_its_cause():
     def answer(differences, n_train, n_validation):
         factor = 1 / len(differences) + n_validation / n_train
         return np.sqrt(factor * np.std(differences, ddof=1))
@@ -69,6 +79,8 @@ def test_an_edit_that_only_disarms_a_wrong_idea_is_not_given_as_its_cause():
     verdict = cv.assess("corrected_standard_error", answer)
     assert verdict.title == "Mixed up variance and standard deviation"
     assert "The cause" not in verdict.message
+    assert "here:\n    line" in verdict.message
+    assert "np.std(differences, ddof=1))" in verdict.message
 
 
 def test_no_edit_puts_a_list_inside_itself():

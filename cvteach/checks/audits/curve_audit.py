@@ -8,17 +8,12 @@ import numpy as np
 
 from cvteach.checks import reading
 from cvteach.checks.audits import fit_audit
-from cvteach.checks.audits.error_formulas import (
-    TRUNCATED,
-    WRONG_DIVISOR,
-    WRONG_LOSSES,
-    Loss,
-    Values,
-)
+from cvteach.checks.audits.error_formulas import WRONG_DIVISOR, WRONG_LOSSES, Loss, Values
 from cvteach.checks.audits.recording import MISALIGNED, Fit, Smoother
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.exercise import Mistake, Symptom, Wrong
+from cvteach.checks.engine.slips import TRUNCATED
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import rows, show
 from cvteach.reference import mean_squared_error
@@ -62,6 +57,11 @@ TRAINING_ERROR_UNUSED = Mistake(
     "training-error-on-unused-rows",
     "Measured the training error on rows the model never saw",
     "The training error comes from the rows that this model was fitted on, and no others.",
+)
+VALIDATED_ON_THE_REST = Mistake(
+    "validated-on-all-other-rows",
+    "Validated on every row that did not train",
+    "Use `validation` as it is given. Some rows are in neither part, or are kept for the test.",
 )
 VALIDATION_SHRINKS = Mistake(
     "validation-shrinks",
@@ -144,7 +144,7 @@ def compare_curves(call: Call, actual: Curves, models: Sequence[Sequence[Trained
             (fit_audit.SCORED_TRAINING_ROWS, lambda own: own),
             (fit_audit.SCORED_TRAINING_ROWS, train),
             (fit_audit.SCORED_ALL_ROWS, everything),
-            (fit_audit.SCORED_OTHER_ROWS, lambda own: np.setdiff1d(everything, own)),
+            (VALIDATED_ON_THE_REST, lambda own: np.setdiff1d(everything, own)),
             (VALIDATION_SHRINKS, lambda own: validation[: len(own)]),
         ],
     )

@@ -15,6 +15,7 @@ from cvteach.checks.audits.fit_audit import (
     SCORED_TRAINING_ROWS,
 )
 from cvteach.checks.engine.exercise import Mistake
+from cvteach.checks.engine.slips import TRUNCATED
 from cvteach.core import Split
 from cvteach.reference import mean_squared_error
 
@@ -34,10 +35,12 @@ SUMMED_FOLDS = Mistake(
 BROADCAST = Mistake(
     "broadcast",
     "Compared every y with every prediction",
-    "Print the shape of the difference. Shapes (n, 1) and (n,) give a table of every pair, and "
-    "one prediction is taken from every `y` that you give it.",
+    "Print the shape of the difference. Shapes (n, 1) and (n,) give a table of every pair. "
+    "So does one prediction beside the whole of `y`.",
 )
-ROOT_TAKEN = Mistake("root-taken", "Took the square root", "The task asks for no root.")
+ROOT_TAKEN = Mistake(
+    "root-taken", "Took the square root", "The task asks for no root. Mind that a norm takes one."
+)
 ABSOLUTE_ERROR = Mistake(
     "absolute-error", "Used absolute errors", "The task asks for the squared error."
 )
@@ -89,11 +92,6 @@ RUNNING_MEAN = Mistake(
     "averaged-as-it-went",
     "Averaged inside the loop",
     "The folds no longer count alike. Collect the errors first, and divide once.",
-)
-TRUNCATED = Mistake(
-    "stored-as-integers",
-    "Stored fractions in an array of integers",
-    "An array made like another has its type. Here that is integers, which drop every fraction.",
 )
 
 # Ways to get the mean squared error of one set of predictions wrong.

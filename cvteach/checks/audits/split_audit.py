@@ -52,7 +52,7 @@ FOLDS_OVERLAP = Symptom(
 SIZE_BY_CHANCE = Mistake(
     "size-left-to-chance",
     "Left the validation size to chance",
-    "A draw of its own for each row or group gives the right share only on average. Shuffle them, "
+    "A draw of its own for each row or group can make a part any size, even empty. Shuffle them, "
     "and then cut.",
 )
 NO_SHUFFLE = Mistake(

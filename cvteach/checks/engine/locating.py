@@ -15,12 +15,14 @@ import numpy as np
 from cvteach.checks.engine import slips
 from cvteach.checks.engine.call import Call, judge
 from cvteach.checks.engine.edits import Edit, edits
-from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Vague
+from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Symptom, Vague
 from cvteach.checks.engine.naming import recognise
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.values import same
+from cvteach.checks.engine.watchdog import watching
 
 SECONDS = 4.0  # of processor time, for the whole search
+SECONDS_IF_NAMED = 1.0  # when the cause is known, and only its line is sought
 SECONDS_A_CALL = 0.2  # an edit may make a loop endless
 LONGEST_SOURCE = 4000
 
@@ -30,6 +32,9 @@ _TELLING = {
     slips.AXIS_MISSING: "`axis",
     slips.MATRIX_PRODUCT: "`@",
     slips.DELETED_BY_POSITION: "`np.setdiff1d",
+    slips.TRUNCATED: "made like another",
+    slips.EQUALS_NAN: "`np.isnan",
+    slips.LENGTH_OF_WHERE: "`np.where",
 }
 
 
@@ -41,19 +46,18 @@ def locate(
     Put the case that failed first in `cases`, since most edits fail on it too. A grader tries
     only the few telling edits: a class should not wait, nor a wild edit upset a later question.
     """
-    wanted = [slip for slip, word in _TELLING.items() if not named or word not in named.advice]
+    wanted, seconds = [slip for slip in _TELLING if _is_news(slip, named)], SECONDS
     if os.environ.get("NBGRADER_EXECUTION") != "autograde":
-        exercise = replace(exercise, seconds=SECONDS_A_CALL)
-        if isinstance(named, Symptom):  # a missing step tells less than the symptom's advice
-            wanted = [slip for slip in slips.IN_ORDER if slip != slips.STEP_MISSING]
-        elif not named or _says_little(named, exercise, answer, cases):
-            wanted, named = list(slips.IN_ORDER), None
+        exercise, wanted = replace(exercise, seconds=SECONDS_A_CALL), list(slips.IN_ORDER)
+        if named and not _says_little(named, exercise, answer, cases):
+            wanted.remove(slips.STEP_MISSING)  # that tells less than any mistake's own advice
+            seconds = SECONDS if isinstance(named, Symptom) else SECONDS_IF_NAMED
         else:
-            wanted += slips.OF_TYPING
+            named = None
     source, first_line = answer.source()
     if not 0 < len(source) <= LONGEST_SOURCE:
         return None
-    search = _Search(exercise, answer, cases, time.process_time() + SECONDS)
+    search = _Search(exercise, answer, cases, time.process_time() + seconds)
     if edit := search.one_slip(source, wanted):
         return _told(edit, named, source.split("\n"), first_line)
     if slips.STEP_MISSING in wanted and (edit := search.first_of_two(source)):
@@ -106,12 +110,13 @@ def _says_little(
 
 
 def passes(
-    exercise: Exercise, answer: Subject, cases: Iterable[Inputs], kind: type[Call] = Call
+    exercise: Exercise, answer: Answer | Subject, cases: Iterable[Inputs], kind: type[Call] = Call
 ) -> bool:
     """Whether the answer is right on all the cases."""
     try:
-        for inputs in cases:
-            judge(kind(exercise, answer, inputs))
+        with watching():
+            for inputs in cases:
+                judge(kind(exercise, answer, inputs))
     except Exception:  # a verdict, or a result of an edit that no judge expects
         return False
     return True
@@ -124,10 +129,20 @@ class WithoutProbes(Call):
         return None
 
 
+def _is_news(slip: Mistake, named: Mistake | None) -> bool:
+    return not named or (slip in _TELLING and _TELLING[slip] not in named.advice)
+
+
 def _told(edit: Edit, named: Mistake | None, lines: list[str], first_line: int) -> Mistake:
+    slip = edit.slip
+    cause = f"The cause: {slip.title.lower()}."
+    if not named or _is_news(slip, named):
+        mistake, advice = slip, slip.advice
+    elif isinstance(named, Symptom):  # its own advice is only a guess
+        mistake, advice = named, f"{cause} {slip.advice}"
+    elif slip in slips.OF_TYPING and slip.id != named.id:
+        mistake, advice = named, f"{named.advice}\n{cause} {slip.advice}"
+    else:
+        mistake, advice = named, f"{named.advice}\nOne small change would mend it, here:"
     shown = [f"    line {first_line + n - 1}: {lines[n - 1].strip()}" for n in edit.lines]
-    advice = "\n".join([edit.slip.advice, *shown])
-    if named and named.id != edit.slip.id and edit.slip not in _TELLING:
-        kept = "" if isinstance(named, Symptom) else f"{named.advice}\n"  # that is only a guess
-        return replace(named, advice=f"{kept}The cause: {edit.slip.title.lower()}. {advice}")
-    return replace(edit.slip, advice=advice)
+    return replace(mistake, advice="\n".join([advice, *shown]))

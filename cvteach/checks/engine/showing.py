@@ -3,10 +3,13 @@
 import sys
 from typing import Any
 
+import numpy as np
+
 from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.exercise import Answer, Exercise
 from cvteach.checks.engine.handout import latest
 from cvteach.checks.engine.judging import assess
+from cvteach.checks.engine.locating import passes
 from cvteach.checks.engine.progress_file import record
 from cvteach.checks.engine.running import settle
 from cvteach.checks.engine.verdict import Verdict
@@ -81,7 +84,7 @@ def working(name: str | Exercise, answer: object) -> Answer:
     """
     exercise = find(name)
     function: Answer
-    if callable(answer) and assess(exercise, answer).status == "passed":
+    if callable(answer) and passes(exercise, answer, exercise.cases(np.random.default_rng(0))):
         print(f"Using your {exercise.name}.")
         function = answer
     elif exercise.reference is None:

@@ -18,6 +18,21 @@ DELETED_BY_POSITION = Mistake(
     "Gave np.delete values in place of positions",
     "It takes out whatever stands at those places. `np.setdiff1d` takes out the values themselves.",
 )
+TRUNCATED = Mistake(
+    "stored-as-integers",
+    "Stored fractions in an array of integers",
+    "An array made like another, or filled with 0, may hold integers, which drop every fraction.",
+)
+EQUALS_NAN = Mistake(
+    "compared-with-nan",
+    "Looked for NaN with == or !=",
+    "NaN equals nothing, not even itself. `np.isnan` finds it.",
+)
+LENGTH_OF_WHERE = Mistake(
+    "length-of-where",
+    "Counted the axes of a mask, not its rows",
+    "`np.where(mask)` gives a tuple, with an array for each axis. `mask.sum()` counts the rows.",
+)
 STAR_MISSING = Mistake(
     "star-missing",
     "Passed several values as one argument",
@@ -188,9 +203,13 @@ OF_PLACE = (
     *(LINE_ORDER, NAME_REUSED, BEST_ERROR_STALE),
 )
 MANY = (VARIABLE, FIXED_NUMBER, NOT_INDEXED, OFF_BY_ONE, EXTRA_STEP)
-# The idea may well be right, so these are looked for even behind the name of a wrong idea. Moving
-# a bracket or a line is not among them: that can also just disarm what is wrong.
-OF_TYPING = (BRANCHES, RESULT_DROPPED, RUNNING_TOTAL, BEST_ERROR_STALE)
+OF_INDEX = (VARIABLE, OFF_BY_ONE)  # but X and y are often indexed alike
+# The idea may well be right, so these are given as the cause even behind the name of a wrong idea.
+# Other edits can mend an answer by luck, as `zeros` for `ones` does a column that does not belong.
+OF_TYPING = (
+    *(BRANCHES, RESULT_DROPPED, RUNNING_TOTAL, BEST_ERROR_STALE, BRACKETS, OFF_BY_ONE, BOUNDARY),
+    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER, NAME_REUSED, NOT_COPIED),
+)
 COMMONEST = (
     *(RETURN_IN_LOOP, AXIS_MISSING, BOUNDARY, COMPARISON, AXIS, FUNCTION, RUNNING_TOTAL),
     *(BRACKETS, SWAPPED, OPERATOR, LOGIC, OFF_BY_ONE),
@@ -198,6 +217,7 @@ COMMONEST = (
 # Taking out what does not belong comes early, since a later edit may only make up for it.
 IN_ORDER = (
     *(RETURN_IN_LOOP, AXIS_MISSING, MATRIX_PRODUCT, BOUNDARY, COMPARISON, LOOP_EXIT),
+    *(TRUNCATED, EQUALS_NAN, LENGTH_OF_WHERE),
     *(BRANCHES, AXIS, BEST_ERROR_STALE, DELETED_BY_POSITION, NOT_COPIED),
     *(EXTRA_LINE, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, ADDED_FOR_JOINED),
     *(RESULT_DROPPED, EXTRA_STEP, FUNCTION, RUNNING_TOTAL, START, BRACKETS),

@@ -259,3 +259,11 @@ def spread_over_the_points(predictions, truth):
 def compares_lists(sizes, simple_errors, flexible_errors):
     simple, flexible = list(simple_errors), list(flexible_errors)
     return next((n for i, n in enumerate(sizes) if flexible[i:] < simple[i:]), None)
+
+
+@wrong("repeated_predictions", "stored-as-integers")
+def a_table_filled_with_zero(make_model, sample, points, repeats):
+    table = np.full((repeats, len(points)), 0)
+    for row in range(repeats):
+        table[row] = make_model().fit(*sample()).predict(points)
+    return table

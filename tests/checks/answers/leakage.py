@@ -384,3 +384,10 @@ def swaps_the_inner_parts(make_model, candidates, X, y, outer_splits, make_inner
         return [(held, train) for train, held in make_inner_splits(n)]
 
     return sorts_the_outer_x_only(make_model, candidates, X, y, outer_splits, swapped)
+
+
+@wrong("fill_and_scale", "compared-with-nan")
+def finding_gaps_by_equality(X, train, validation):
+    filled = np.where(X == np.nan, np.nanmean(X[train], axis=0), X)  # noqa: SIM300
+    scaled = (filled - filled[train].mean(axis=0)) / filled[train].std(axis=0)
+    return scaled[train], scaled[validation]

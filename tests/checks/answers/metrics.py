@@ -199,6 +199,10 @@ for mistake, answer in [
     ("scaler-left-out", lambda *inputs: best(*inputs, steps=[SimpleImputer])),
     ("scaled-before-filling", lambda *inputs: best(*inputs, steps=[StandardScaler, SimpleImputer])),
     ("refitted-winner-scored", scored_on_all_rows),
+    (
+        "scores-of-all-candidates",
+        lambda *inputs: (best(*inputs)[0], searched(*inputs).cv_results_["mean_test_score"].mean()),
+    ),
     ("minimised", lambda *inputs: by_a_loop(*inputs, np.argmin)),
     ("negated", lambda *inputs: np.abs(best(*inputs))),
     ("wrong-shape", searched),
@@ -210,3 +214,11 @@ for mistake, answer in [
 def every_unflagged_row_as_a_true_negative(y, probabilities, threshold):
     flagged = probabilities >= threshold
     return sum(y[flagged]), sum(1 - y[flagged]), sum(y[~flagged]), sum(~flagged)
+
+
+@wrong("confusion_counts", "length-of-where")
+def counts_the_axes(y, probabilities, threshold):
+    flagged = probabilities >= threshold
+    tp = len(np.where(flagged & (y == 1)))
+    fp = len(np.where(flagged & (y == 0)))
+    return tp, fp, np.sum(y == 1) - tp, np.sum(y == 0) - fp

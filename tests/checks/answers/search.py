@@ -309,7 +309,7 @@ def resets_the_flag_in_else(evaluate, grid, start):
 # sample_log_uniform
 
 
-@wrong("sample_log_uniform", "rounded")
+@wrong("sample_log_uniform", "stored-as-integers")
 def fills_an_array_made_from_a_bound(low, high, size, rng):
     values = np.full(size, low)
     values[:] = low * (high / low) ** rng.random(size)
@@ -512,3 +512,11 @@ def keeps_only_the_last_step(evaluate, ranges, points, rounds):
         for name, ends in ranges.items():
             current[name] = np.clip([best[name] - step, best[name] + step], *ends)
     return keep_best(evaluate, tried)
+
+
+@wrong("coordinate_search", "fixed-number-of-passes")
+def a_pass_for_each_name(evaluate, grid, start):
+    best = dict(start)
+    for name in list(grid) * len(grid):
+        best = min([best, *({**best, name: value} for value in grid[name])], key=evaluate)
+    return best, evaluate(best)

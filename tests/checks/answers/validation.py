@@ -275,3 +275,9 @@ def divides_by_the_whole_table(make_model, degrees, X, y, train, validation):
         [np.sum((y[part] - model.predict(X[part])) ** 2) / len(y) for model in models]
         for part in (train, validation)
     ]
+
+
+@wrong("validation_curve", "validated-on-all-other-rows")
+def validates_on_the_rest(make_model, degrees, X, y, train, validation):
+    rest = np.setdiff1d(np.arange(len(y)), train)
+    return tracing()(make_model, degrees, X, y, train, rest)

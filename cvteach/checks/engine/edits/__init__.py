@@ -42,7 +42,7 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
     order = {slip.id: place for place, slip in enumerate(wanted)}
     is_full = slips.SWAPPED.id in order  # the edits of expressions are slow to list
     many = (*expressions.rewritten(code), *expressions.other_variables(code)) if is_full else ()
-    small = [*words.replaced(code), *words.axes(code), *many]
+    small = [*words.replaced(code), *words.calls(code), *many]
     large = [*lines.moved_out(code), *lines.moved_within(code), *lines.renamed(code)]
     large += [*lines.bests_updated(code), *words.masks(code)]
     found = [pair for pair in (*large, *_alone_and_together(code, small)) if pair[0].id in order]
@@ -64,7 +64,7 @@ def _alone_and_together(code: Listing, found: list[tuple[Mistake, Splice]]) -> S
         yield slip, [change]
         kind = slip, code.text[change.start : change.end], change.text.removeprefix(", ")
         alike[kind, code.line_at(change.start)].append(change)
-        is_index = slip == slips.VARIABLE and code.text[change.end] == "]"
+        is_index = slip in slips.OF_INDEX and "]" in code.text[change.end - 1 : change.end + 1]
         if is_index or slip not in (*slips.MANY, *expressions.STEPS):
             alike[kind, 0].append(change)
     yield from ((kind[0], changes) for (kind, _), changes in alike.items() if len(changes) > 1)

@@ -28,12 +28,17 @@ _CONFUSED: list[tuple[Any, ...]] = [
     (slips.FUNCTION, ["mean", "max", "min"], ["sort", "argsort"], ["zeros", "ones"]),
     (slips.FUNCTION, ["nanmedian", "nanmean"], ["any", "sum"]),
 ]
+_VALUE, _NAN = r"[\w.]+(?:\[[^][]*\])*", r"(?:\w+\.nan|float\('nan'\))"
 _REPLACED = [
     (slips.MATRIX_PRODUCT, r" \* ", " @ "),
     *((slips.OFF_BY_ONE, r" [+-] 1\b(?!\.)", text) for text in ("", " + 1", " - 1")),
     *((slips.START, r"(?<== )[\d.e+]+$", text) for text in ("float('inf')", "0", "-float('inf')")),
     (slips.FUNCTION, r"(?<![\w.])(np\.)?(min|max|sum|median)\(", "np.mean("),
     (slips.DELETED_BY_POSITION, r"\bdelete\(", "setdiff1d("),
+    (slips.OFF_BY_ONE, r"(?<=\w):\]", " + 1:]"),
+    (slips.EQUALS_NAN, rf"({_VALUE}) (==|is) {_NAN}", r"np.isnan(\1)"),
+    (slips.EQUALS_NAN, rf"({_VALUE}) (!=|is not) {_NAN}", r"(~np.isnan(\1))"),
+    (slips.LENGTH_OF_WHERE, r"\blen(?=\(np\.(where|nonzero)\()", "np.size"),
     (slips.LOGIC, r"\bnot |~", ""),
     (slips.SLICE_SIDE, r"\[([^][:,]+):\]", r"[:\1]"),
     (slips.SLICE_SIDE, r"\[:([^][:,]+)\]", r"[\1:]"),
@@ -50,6 +55,7 @@ _REPLACED = [
     ),
 ]
 _COMPARED = r"[\w.]+(\[\w+\])? [=!<>]=? [\w.]+"
+_MAKE_ARRAYS = re.compile(r"(_like|\.full|\.zeros|\.empty)$")
 _HAVE_AN_AXIS = re.compile(r"(nan|arg)?(delete|append|concatenate|mean|sum|var|std|min|max)$")
 
 
@@ -71,9 +77,15 @@ def replaced(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
             yield slip, Splice(*match.span(), match.expand(text))
 
 
-def axes(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
+def calls(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
+    """Give a call an axis, or make its new array one of floats."""
     for node in ast.walk(code.function):
-        if isinstance(node, ast.Call) and _HAVE_AN_AXIS.search(ast.unparse(node.func)):
-            end, comma = code.span(node)[1] - 1, ", " if node.args or node.keywords else ""
+        if not isinstance(node, ast.Call):
+            continue
+        name, end = ast.unparse(node.func), code.span(node)[1] - 1
+        if _MAKE_ARRAYS.search(name):
+            yield slips.TRUNCATED, Splice(end, end + 1, ").astype(float)")
+        if _HAVE_AN_AXIS.search(name):
+            comma = ", " if node.args or node.keywords else ""
             for axis in (0, 1):
                 yield slips.AXIS_MISSING, Splice(end, end, f"{comma}axis={axis}")

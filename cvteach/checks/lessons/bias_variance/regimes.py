@@ -36,8 +36,8 @@ EQUAL_IS_TOO_HIGH = Mistake(
 )
 VALIDATION_FIRST = Mistake(
     "validation-tested-first",
-    "Let the validation error decide first",
-    "Ask first whether the model can fit its own training rows. If not, nothing else matters.",
+    "Let the validation error overrule the training error",
+    "High bias depends on the training error alone. Test that first, and by itself.",
 )
 GAP_FOR_LEVEL = Mistake(
     "judged-by-gap",
@@ -225,6 +225,7 @@ def _break_even_cases(rng: Generator) -> Iterator[Inputs]:
         [9, 6, 4, 3],
         [4, 6, 4, 3],
         [9, 5, 4],
+        [5, 6, 4],
         [9, 7, 6],
         [4, 3, 2],
         [9, 4, 6],

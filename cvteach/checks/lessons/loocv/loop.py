@@ -15,6 +15,7 @@ from cvteach.checks.audits.fit_audit import CROSS_VALIDATORS, OWN_SPLITS, judge_
 from cvteach.checks.audits.recording import NO_ROWS, Smoother, small_table
 from cvteach.checks.engine.call import Call, matches_reference
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake, Wrong
+from cvteach.checks.engine.slips import TRUNCATED
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.variants import Family
 from cvteach.reference import mean_squared_error
@@ -109,8 +110,8 @@ def _wrong_errors(loss: str, doubled: str, average: str) -> list[Mistake]:
     return [
         DROPPED_BY_VALUE.made_by(_scored_by(right, _left_out_by_value)),
         *(mistake.made_by(_scored_by(wrong)) for mistake, wrong in losses),
-        formulas.TRUNCATED.made_by(_scored_by(lambda y, p: right(y, p.astype(y.dtype)))),
-        formulas.TRUNCATED.made_by(_scored_by(lambda y, p: summary(errors(y, p).astype(y.dtype)))),
+        TRUNCATED.made_by(_scored_by(lambda y, p: right(y, p.astype(y.dtype)))),
+        TRUNCATED.made_by(_scored_by(lambda y, p: summary(errors(y, p).astype(y.dtype)))),
         formulas.NOT_AVERAGED.made_by(_scored_by(lambda y, p: errors(y, p)[:, None])),
         WRONG_TARGET.made_by(_scored_by(lambda y, p: right(y[0], p))),
         WRONG_TARGET.made_by(_scored_by(lambda y, p: np.mean(_off_diagonal(y, p) ** 2))),
@@ -197,7 +198,7 @@ LOOCV_PREDICTIONS = Exercise(
     mistakes=[
         DROPPED_BY_VALUE.made_by(_left_out_by_value),
         WRONG_PREDICTION.made_by(_first_row),
-        formulas.TRUNCATED.made_by(_scored_by(lambda y, p: p.astype(y.dtype))),
+        TRUNCATED.made_by(_scored_by(lambda y, p: p.astype(y.dtype))),
         NOT_STORED.made_by(_scored_by(lambda y, p: np.append(np.zeros(len(y) - 1), p[-1]))),
         NOT_STORED.made_by(_scored_by(lambda y, p: np.full(len(y), p[-1]))),
         NOT_STORED.made_by(_scored_by(lambda y, p: p[-1:])),

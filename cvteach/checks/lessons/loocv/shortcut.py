@@ -12,6 +12,7 @@ from cvteach.checks.audits import clues
 from cvteach.checks.audits import error_formulas as formulas
 from cvteach.checks.audits.error_formulas import Loss, Values
 from cvteach.checks.engine.exercise import Answer, Exercise, Inputs, Mistake
+from cvteach.checks.engine.slips import TRUNCATED
 from cvteach.checks.lessons.validation.loss import WRONG_FORMULAS
 from cvteach.reference import mean_squared_error
 
@@ -84,7 +85,7 @@ _WRONG_LEVERAGES: list[tuple[Mistake, Answer]] = [
     (NOT_INVERTED, lambda a: np.diag(a @ (a.T @ a) @ a.T)),
     (NOT_INVERTED, lambda a: np.diag(a @ (1 / (a.T @ a)) @ a.T)),
     (NOT_INVERTED, lambda a: np.diag(a @ (a.T @ a) ** -1 @ a.T)),
-    (formulas.TRUNCATED, lambda a: reference.leverages(a).astype(a.dtype)),
+    (TRUNCATED, lambda a: reference.leverages(a).astype(a.dtype)),
     (MIDDLE_ONLY, lambda a: np.diag(np.linalg.inv(a.T @ a))),
     (COLUMN_ADDED, lambda a: np.diag(_hat(_with_ones(a)))),
     (ONE_MINUS, lambda a: 1 - np.diag(_hat(a))),

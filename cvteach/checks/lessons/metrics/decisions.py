@@ -39,7 +39,8 @@ ERRORS_SWAPPED = Mistake(
 COUNTS_OUT_OF_ORDER = Mistake(
     "counts-out-of-order",
     "Returned the counts in another order",
-    "The four numbers are right. Return them as `tp, fp, fn, tn`.",
+    "The four numbers are right. If you do return `tp, fp, fn, tn`, two of them are counted under "
+    "each other's names.",
 )
 SHARES = Mistake("shares-for-counts", "Returned shares of the rows", "Count rows: sum, not mean.")
 TWO_KINDS_COUNTED = Mistake(

@@ -39,12 +39,18 @@ STEPS_REVERSED = Mistake(
 GRID_NAME = Mistake(
     "grid-name-not-in-pipeline",
     "Used a name in the grid that the pipeline does not have",
-    "A pipeline must be told which of its parts has `C`. Look for it in `pipeline.get_params()`.",
+    "A pipeline must be told which of its parts has `C`. The name is the part's, then two "
+    "underscores, then `C`. `pipeline.get_params()` lists them.",
 )
 TRAINING_SCORE = Mistake(
     "refitted-winner-scored",
     "Scored the refitted winner on its own rows",
     "`search.score(X, y)` is a training score. The search has kept the cross-validated one.",
+)
+ALL_AVERAGED = Mistake(
+    "scores-of-all-candidates",
+    "Averaged the scores of all the candidates",
+    "`mean_test_score` has an entry for each C, already a mean over the folds. Give the winner's.",
 )
 _OTHER_FILL = replace(WRONG_FILL, advice="Leave the gaps to `SimpleImputer`, with its defaults.")
 
@@ -97,7 +103,8 @@ def _answer(
     scores = search.cv_results_["mean_test_score"]
     at = scores.argmin() if report == "lowest" else scores.argmax()
     score = search.score(case["X"], case["y"]) if report == "training" else scores[at]
-    return case["Cs"][at], {"negated": -score, "unsigned": abs(score)}.get(report, score)
+    spoiled = {"negated": -score, "unsigned": abs(score), "mean": scores.mean()}
+    return case["Cs"][at], spoiled.get(report, score)
 
 
 def _slip(mistake: Mistake, **how: Any) -> Mistake:
@@ -121,6 +128,7 @@ SEARCH_PIPELINE = Exercise(
         _slip(NOT_SCALED, inside=("fill",)),
         _slip(STEPS_REVERSED, inside=("scale", "fill")),
         _slip(TRAINING_SCORE, report="training"),
+        _slip(ALL_AVERAGED, report="mean"),
         _slip(MINIMISED, report="lowest"),
         _slip(common.NEGATED, report="negated"),
         _slip(common.NEGATED, report="unsigned"),

@@ -46,6 +46,11 @@ ONE_PASS = Mistake(
     "Went through the parameters only once",
     "A change to a later parameter can alter what is best for an earlier one. Go round again.",
 )
+FIXED_PASSES = Mistake(
+    "fixed-number-of-passes",
+    "Made a fixed number of passes",
+    "No number is enough for every grid. Go on for as long as the last pass improved something.",
+)
 UNSETTLED = Symptom(
     "stopped-before-settling",
     "Stopped before every single change had been tried",
@@ -191,8 +196,12 @@ def _why_unsettled(call: Call) -> Mistake:
         return EDGE_MISSED
     if all(_changes(params, stairs["start"]) <= 1 for params in tried):
         return NEVER_MOVED
+    settled = winner.probed(call, {**stairs, "start": {"degree": 8, "k": 80}})
+    is_fixed = settled is not None and len(settled.log.tried) == len(tried)  # from the best point
     one_pass = len({tuple(params.values()) for params in tried}) <= 16
-    return ONE_PASS if one_pass and not _can_go_round_again(call) else UNSETTLED
+    if one_pass and not _can_go_round_again(call):
+        return ONE_PASS
+    return FIXED_PASSES if is_fixed and not one_pass else UNSETTLED
 
 
 def _can_go_round_again(call: Call) -> bool:

@@ -27,7 +27,7 @@ WRONG_BUDGET = Mistake(
 DRAWN_ONCE = Mistake(
     "drawn-once",
     "Used one draw again and again",
-    "Each value needs a draw of its own. Is the drawing inside the loop?",
+    "Each value needs a draw of its own. Do you draw once, and then repeat the result?",
 )
 GRID_OF_DRAWS = Mistake(
     "grid-of-draws",

@@ -102,7 +102,8 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     yield _case(table("001", "123"))
     yield _case(table("111", "123"))
     yield _case(table("100", "123"), max_depth=0)
-    yield _case(table("0110", "1112"))
+    for labels in ("0110", "01222031", "11020"):  # rows alike, with the majority in various places
+        yield _case(table(labels, "1" * (len(labels) - 1) + "2"))
     for depth in (1, 2, 3):
         yield _case(xor, max_depth=depth)
         # In `xor`, a node's depth happens to be its column. Here it is not.

@@ -9,12 +9,12 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import (
-    TRUNCATED,
     WRONG_DIVISOR,
     WRONG_LOSSES,
     Loss,
 )
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake
+from cvteach.checks.engine.slips import TRUNCATED
 
 ONE_ROW = Mistake(
     "one-row-only",

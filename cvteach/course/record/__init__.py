@@ -8,7 +8,6 @@ and the rest of their result change in one transaction.
 from cvteach.course.record.gradebook import open_gradebook, register
 from cvteach.course.record.marks import MarkWriter, NewResult
 from cvteach.course.record.rubric import copy_rubrics
-from cvteach.course.record.senders import senders
 from cvteach.course.record.stored import (
     GradedOn,
     bases,
@@ -16,6 +15,7 @@ from cvteach.course.record.stored import (
     graded_result,
     passed_over,
     save_penalties,
+    senders,
     stored_result,
     stored_results,
     waiting_students,

@@ -236,6 +236,5 @@ def _register_notebook(db: sqlite3.Connection, assignment: str, master: Master) 
         for type_ in _types(part):
             cell = upsert(db, "base_cell", {**key, "type": type_})
             worth = {"max_score": part.points, "cell_type": part.kind}
-            upsert(
-                db, _CELL_TABLES[type_], {"id": cell}, **({} if type_ == "SolutionCell" else worth)
-            )
+            values = {} if type_ == "SolutionCell" else worth
+            upsert(db, _CELL_TABLES[type_], {"id": cell}, **values)

@@ -13,7 +13,7 @@ from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.results import NEARBY, MarkedQuestion, Result
 from cvteach.course.record.gradebook import add_missing_rows, upsert
 from cvteach.course.record.rubric import automatic_score
-from cvteach.course.record.stored import GRADES, GradedOn, last_questions
+from cvteach.course.record.stored import COMMENTS, GRADES, GradedOn, last_questions
 from cvteach.course.record.work import dumps
 
 _SECONDS_BETWEEN_COMMITS = 0.5
@@ -62,7 +62,8 @@ class MarkWriter:
         result, lesson = entry.result, self.assignment.name
         _add_student(self.db, result)
         if result.status == "graded":
-            _write_comments(self.db, _add_submission(self.db, lesson, result), result)
+            _add_submission(self.db, lesson, result)
+            _write_comments(self.db, lesson, result)
         before = last_questions(self.db, lesson, result.student)
         _write_grades(self.db, lesson, result, before)
         # While a student has no score, their hand marks are still for the questions before.
@@ -87,12 +88,11 @@ def _add_student(db: sqlite3.Connection, result: Result) -> None:
     )
 
 
-def _add_submission(db: sqlite3.Connection, lesson: str, result: Result) -> str:
+def _add_submission(db: sqlite3.Connection, lesson: str, result: Result) -> None:
     (assignment,) = db.execute("SELECT id FROM assignment WHERE name = ?", [lesson]).fetchone()
     key = {"assignment_id": assignment, "student_id": result.student}
     submission = upsert(db, "submitted_assignment", key, timestamp=timestamp(result))
     add_missing_rows(db, submission)
-    return submission
 
 
 def timestamp(result: Result) -> str | None:
@@ -103,10 +103,7 @@ def timestamp(result: Result) -> str | None:
 
 
 def _write_grades(
-    db: sqlite3.Connection,
-    lesson: str,
-    result: Result,
-    before: Iterable[dict[str, Any]],
+    db: sqlite3.Connection, lesson: str, result: Result, before: Iterable[dict[str, Any]]
 ) -> None:
     """A manual mark always stands, but is put up for review if what it was given for changed."""
     questions = {(question.notebook, question.id): question for question in result.questions}
@@ -137,19 +134,13 @@ def _differs(new: MarkedQuestion, old: dict[str, Any]) -> bool:
     return [new.outcome, old["outcome"]].count("passed") == 1
 
 
-def _write_comments(db: sqlite3.Connection, submission: str, result: Result) -> None:
+def _write_comments(db: sqlite3.Connection, lesson: str, result: Result) -> None:
     blank = {
         (question.notebook, name)
         for question in result.questions
         if question.outcome == "unattempted" and not question.answer
         for name in question.answer_ids
     }
-    rows = db.execute(
-        "SELECT m.id, n.name, c.name FROM submitted_notebook s"
-        " JOIN notebook n ON n.id = s.notebook_id"
-        " JOIN comment m ON m.notebook_id = s.id JOIN base_cell c ON c.id = m.cell_id"
-        " WHERE s.assignment_id = ?",
-        [submission],
-    )
-    updates = [("No response." if row[1:] in blank else None, row[0]) for row in rows]
+    rows = db.execute(COMMENTS, [lesson, result.student])
+    updates = [("No response." if row[:2] in blank else None, row[2]) for row in rows]
     db.executemany("UPDATE comment SET auto_comment = ? WHERE id = ?", updates)

@@ -23,7 +23,8 @@ GRADES = (
     "SELECT n.name, c.name, r.id, auto_score, manual_score, extra_credit, needs_manual_grade "
     + _ONE_STUDENT.format(table="grade")
 )
-_COMMENTS = "SELECT n.name, c.name, manual_comment " + _ONE_STUDENT.format(table="comment")
+COMMENTS = "SELECT n.name, c.name, r.id, manual_comment " + _ONE_STUDENT.format(table="comment")
+_SENDER = ("student", "name", "status", "max_score", "platform", "return_as", "username", "task_id")
 FLAGGED = "A marker flagged this for a second look."
 _STALE = "The lesson has changed since this was graded. Run `cvteach grade` again."
 _WAITING = "A run was cut short before this was graded again. Run `cvteach grade` again."
@@ -70,14 +71,20 @@ def passed_over(db: sqlite3.Connection, lesson: str) -> list[str]:
     return list(json.loads(row[0]))
 
 
+def senders(db: sqlite3.Connection, lesson: str) -> list[Result]:
+    """A lesson's results with no more than their status and sender, which is quick to read."""
+    waiting = "SELECT waiting FROM cvteach_work WHERE lesson = ? AND waiting NOT NULL"
+    found = {}
+    for query in (waiting, "SELECT result FROM cvteach_result WHERE lesson = ?"):
+        for each in (json.loads(text) for (text,) in db.execute(query, [lesson])):
+            found[each["student"]] = Result(**{n: each[n] for n in _SENDER if n in each})
+    return list(found.values())
+
+
 def stored_results(db: sqlite3.Connection, lesson: str) -> Iterator[Result]:
     """A lesson's results in order of student, one in memory at a time, before any penalty."""
-    students = db.execute(
-        "SELECT student FROM cvteach_result WHERE lesson = :lesson UNION"
-        " SELECT student FROM cvteach_work WHERE lesson = :lesson AND waiting NOT NULL ORDER BY 1",
-        {"lesson": lesson},
-    ).fetchall()
-    return filter(None, (stored_result(db, lesson, student) for (student,) in students))
+    students = sorted(waiting_students(db, lesson).union(bases(db, lesson)))
+    return filter(None, (stored_result(db, lesson, student) for student in students))
 
 
 def stored_result(db: sqlite3.Connection, lesson: str, student: str) -> Result | None:
@@ -155,9 +162,7 @@ def _decoded(stored: dict[str, Any]) -> Result:
 
 def _with_marks(db: sqlite3.Connection, lesson: str, result: Result) -> Result:
     grades = {row[:2]: row[2:] for row in db.execute(GRADES, [lesson, result.student])}
-    comments = {
-        row[:2]: row[2] for row in db.execute(_COMMENTS, [lesson, result.student]) if row[2]
-    }
+    comments = {row[:2]: row[3] for row in db.execute(COMMENTS, [lesson, result.student]) if row[3]}
     current = [each for each in result.questions if (each.notebook, each.id) in grades]
     questions, flags, notes = [], list(result.flags), list(result.notes)
     points = {question: worth for question, (_, worth) in scales(db, lesson).items()}

@@ -1,7 +1,7 @@
 """Write each student's feedback page, the pack of them for upload, and the class report."""
 
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -76,23 +76,17 @@ def write_pages(
     packed = bool(archive.infolist())
     if not packed:
         pack.unlink()
-    alike = similar.groups()
-    with replacing(report) as draft, draft.open("wb") as file:
-        file.writelines(_report_page(lesson, tally, list(passed_over), attendance, alike))
-    return Written(report, pack if packed else None, alike)
-
-
-def _report_page(
-    lesson: str, tally: Tally, passed_over: list[str], attendance: Attendance, alike: list[Likeness]
-) -> Iterator[bytes]:
-    scores = tally.scores()
-    return render(
+    alike, scores = similar.groups(), tally.scores()
+    pieces = render(
         "report.html",
         lesson=lesson,
         tally=tally,
         graded=len(scores),
         spread=spread(scores, tally.max_score) if scores else None,
         similar=alike,
-        passed_over=passed_over,
+        passed_over=list(passed_over),
         notices={heading: listed for heading, listed in attendance.notices().items() if listed},
     )
+    with replacing(report) as draft, draft.open("wb") as file:
+        file.writelines(pieces)
+    return Written(report, pack if packed else None, alike)

@@ -78,17 +78,12 @@ def current_results(
     return map(judged, stored_results(db, lesson))
 
 
-def shared_results(db: sqlite3.Connection, course: Course, lesson: str) -> Iterator[Result]:
-    """As `current_results`, but a group's comes once for each of its members."""
-    attendance = attendance_for(course, lesson, senders(db, lesson))
-    for result in current_results(db, course, lesson, attendance):
-        yield from attendance.shares(result)
-
-
 def load_results(course: Course, lesson: str) -> Iterator[Result]:
-    """As `shared_results`, opening the gradebook for as long as they are being read."""
+    """As `current_results`, but a group's comes once for each of its members."""
     with open_gradebook(course) as db:
-        yield from shared_results(db, course, lesson)
+        attendance = attendance_for(course, lesson, senders(db, lesson))
+        for result in current_results(db, course, lesson, attendance):
+            yield from attendance.shares(result)
 
 
 def learn_teams(course: Course, lesson: str, gradebook: Path) -> None:
@@ -140,18 +135,15 @@ def _empty_row(person: Person) -> dict[str, str]:
 def _row(result: Result) -> dict[str, str]:
     states = {"graded": True, "flagged": result.flags, "unmarked": result.unmarked}
     status = ", ".join(state for state, holds in states.items() if holds)
-    fields = (
-        as_text(result.student),
-        status if result.status == "graded" else f"{result.status}: {result.cause}",
-        _number(result.score),
-        _number(result.max_score),
-        as_text(result.name),
-        "yes" if result.late else "no",
-        _number(result.penalty),
-        str(len(result.unmarked)),
-    )
     return {
-        **dict(zip(_COLUMNS, fields, strict=True)),
+        "student": as_text(result.student),
+        "status": status if result.status == "graded" else f"{result.status}: {result.cause}",
+        "score": _number(result.score),
+        "max_score": _number(result.max_score),
+        "name": as_text(result.name),
+        "late": "yes" if result.late else "no",
+        "penalty": _number(result.penalty),
+        "unmarked": str(len(result.unmarked)),
         "notes": as_text(" ".join((*result.flags, *result.repairs, *result.notes))),
         **{as_text(f"{each.notebook}/{each.id}"): _number(each.score) for each in result.questions},
     }

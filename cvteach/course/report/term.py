@@ -14,8 +14,8 @@ from cvteach.course.export.cells import as_text, write_number, write_table
 from cvteach.course.export.spelling import name_key, words
 from cvteach.course.record import graded_lessons, open_gradebook
 from cvteach.course.report.pages import render
-from cvteach.course.report.publish import shared_results
-from cvteach.course.roster import Person, Sender, load_roster
+from cvteach.course.report.publish import load_results
+from cvteach.course.roster import Person, Roster, Sender, load_roster
 
 LOW = 0.5
 FALL = 0.25
@@ -24,12 +24,9 @@ _RENUMBERING = ("Moodle", "Brightspace")
 
 
 @dataclass(frozen=True)
-class TermResult:
+class TermResult(Sender):
     """One student's result on one assignment. `share` is of the points that have been marked."""
 
-    student: str
-    name: str
-    platform: str
     status: str
     score: float | None
     share: float | None
@@ -107,22 +104,18 @@ class Term:
 def write_term(course: Course) -> Term:
     """Bring results/term.csv and results/term.html up to date. Lock the course first."""
     roster = load_roster(course)
+    with open_gradebook(course) as db:
+        lessons = sorted(graded_lessons(db), key=_in_order)
     possible: dict[str, float] = {}
     found: dict[str, list[TermResult]] = defaultdict(list)
-    listed: dict[tuple[str, str], Person] = {}
-    with open_gradebook(course) as db:
-        for lesson in sorted(graded_lessons(db), key=_in_order):
-            senders = []
-            for result in shared_results(db, course, lesson):
-                possible[lesson] = result.max_score
-                found[lesson].append(_work(result))
-                senders.append(Sender.of(result))
-            people = roster.identify(senders) if roster else {}
-            listed |= {(lesson, student): person for student, person in people.items()}
+    for lesson in lessons:
+        for result in load_results(course, lesson):
+            possible[lesson] = result.max_score
+            found[lesson].append(_work(result))
     if not possible:
         raise CourseError("Nothing is graded yet. Run `cvteach grade LESSON PATH` first.")
     standings = {p: Standing(p, list(possible)) for p in (roster.people if roster else ())}
-    for lesson, work, person in _owners(found, listed):
+    for lesson, work, person in _owners(found, roster):
         standings.setdefault(person, Standing(person, list(possible))).work[lesson] = work
     ordered = sorted(standings.values(), key=lambda s: words(s.person.name or s.person.id))
     term = Term(possible, ordered, course.results(""))
@@ -143,6 +136,7 @@ def _work(result: Result) -> TermResult:
         result.student,
         result.name,
         result.platform,
+        result.username,
         result.status,
         result.score,
         share=result.score / marked if result.score is not None and marked else None,
@@ -153,13 +147,14 @@ def _work(result: Result) -> TermResult:
 
 
 def _owners(
-    found: dict[str, list[TermResult]], listed: dict[tuple[str, str], Person]
+    found: dict[str, list[TermResult]], roster: Roster | None
 ) -> Iterator[tuple[str, TermResult, Person]]:
     """Whoever is not listed goes by id, or by name where ids change and no one shares it."""
     counts = Counter((lesson, name_key(w.name)) for lesson in found for w in found[lesson])
     namesakes = {name for (_, name), count in counts.items() if count > 1}
     unlisted: dict[tuple[str, str], Person] = {}
     for lesson, everyone in found.items():
+        listed = roster.identify(everyone) if roster else {}
         for work in everyone:
             name = name_key(work.name)
             if work.platform not in _RENUMBERING:
@@ -167,11 +162,7 @@ def _owners(
             else:
                 same = (name, work.student if name in namesakes else "")
             person = Person(work.student, work.name, "", ())
-            yield (
-                lesson,
-                work,
-                listed.get((lesson, work.student)) or unlisted.setdefault(same, person),
-            )
+            yield lesson, work, listed.get(work.student) or unlisted.setdefault(same, person)
 
 
 def _row(term: Term, standing: Standing) -> dict[str, str]:

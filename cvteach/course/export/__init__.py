@@ -1,6 +1,5 @@
 """Fill one column of the instructor's own gradebook file with a lesson's marks."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from cvteach.course.common.errors import CourseError
 from cvteach.course.common.files import write_atomically
 from cvteach.course.common.results import Result
+from cvteach.course.common.words import listed
 from cvteach.course.export.cells import read_number, write_number
 from cvteach.course.export.gradebook import (
     IDS,
@@ -98,10 +98,9 @@ def _unmarked(marks: list[Mark]) -> Iterator[str]:
     if not waiting:
         return
     lines = ["Some written answers are unmarked:"]
-    for title, count in Counter(t for mark in waiting for t in mark.unmarked).items():
-        students = [mark.student for mark in waiting if title in mark.unmarked][:_NAMED]
-        more = f" and {count - _NAMED} more" if count > _NAMED else ""
-        lines.append(f"  {title}: {', '.join(students)}{more}")
+    for title in dict.fromkeys(title for mark in waiting for title in mark.unmarked):
+        students = [mark.student for mark in waiting if title in mark.unmarked]
+        lines.append(f"  {title}: {listed(students)}")
     lines.append(
         "Mark them with `cvteach mark`. Or add --unmarked skip to leave these students' cells as "
         "they are, or --unmarked zero to count these answers as 0."

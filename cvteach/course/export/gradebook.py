@@ -37,8 +37,8 @@ _BLACKBOARD = re.compile(
     r"\s*(?P<display>[^\[\]]*)\](\s*\|\s*\d+)?"
 )
 _BRIGHTSPACE = re.compile(
-    ""
-    r"(?P<title>.*?)[\s_]+Points[\s_]Grade(\s*<.*?Max[\s_]?Points:\s*(?P<points>[\d.,]+).*>|\s*<.*>)?",
+    r"(?P<title>.*?)[\s_]+Points[\s_]Grade"
+    r"(\s*<.*?Max[\s_]?Points:\s*(?P<points>[\d.,]+).*>|\s*<.*>)?",
     re.IGNORECASE,
 )
 _CANVAS = re.compile(r"(?P<title>.*?)\s*\(\d+\)")
@@ -77,7 +77,7 @@ class Gradebook:
 
     def headed(self, keys: Collection[str]) -> list[int]:
         """The columns whose heading is among `keys`."""
-        return _headed(self.sheet.headings, keys)
+        return columns_headed(self.sheet.headings, keys)
 
     def cells(self, keys: Collection[str]) -> list[str]:
         """Each person's cell in the first column whose heading is among `keys`, if there is one."""
@@ -147,17 +147,17 @@ def read_gradebook(path: Path) -> Gradebook:
     """Read a gradebook exported from any of the platforms, or an instructor's own table."""
     sheet = read_sheet(
         path,
-        lambda cells: bool(_headed(cells, _PEOPLE)) or _moodle_grade(cells) is not None,
+        lambda cells: bool(columns_headed(cells, _PEOPLE)) or _moodle_grade(cells) is not None,
         "a column that says who each student is, such as ID, Username, Identifier or Name. "
         "Export the gradebook from the platform again",
     )
     if (grade := _moodle_grade(sheet.headings)) is not None:
-        maximum = next(iter(_headed(sheet.headings, {"maximumgrade"})), grade + 1)
+        maximum = next(iter(columns_headed(sheet.headings, {"maximumgrade"})), grade + 1)
         stated = (row[maximum] for row in sheet.rows)
         points = next((cell for cell in stated if read_number(cell) is not None), "")
         column = Column(grade, sheet.headings[grade], sheet.headings[grade], points)
         return Gradebook(sheet, sheet.rows, (column,), column)
-    identity = _headed(sheet.headings, _PEOPLE)
+    identity = columns_headed(sheet.headings, _PEOPLE)
     possible = next((row for row in sheet.rows[:3] if _is_points_row(row, sheet, identity)), None)
     people = (r for r in sheet.rows if r is not possible and any(key(r[i]) for i in identity))
     columns = (_column(i, heading, possible) for i, heading in enumerate(sheet.headings))
@@ -188,7 +188,8 @@ def find_column(book: Gradebook, lesson: str, asked: str | None) -> Column:
     return fitting[0]
 
 
-def _headed(headings: tuple[str, ...], keys: Collection[str]) -> list[int]:
+def columns_headed(headings: tuple[str, ...], keys: Collection[str]) -> list[int]:
+    """The positions of the headings whose key is among `keys`."""
     return [index for index, heading in enumerate(headings) if key(heading) in keys]
 
 

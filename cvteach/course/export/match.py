@@ -79,16 +79,17 @@ def match(senders: Sequence[Who], book: Gradebook, *, any_assignment: bool = Fal
 
 def _candidates(platform: str, senders: Sequence[Sender], book: Gradebook) -> Candidates:
     """A platform's id is looked for only in a column that may hold it: numbers collide."""
+    ids = [each.student for each in senders]
     if own := book.ids_on(platform):
-        return _by_id(_ids(senders), own)
+        return _by_id(ids, own)
     if platform not in ("Canvas", "Moodle", "Brightspace"):
-        ways = [_by_id(_ids(senders), cells) for cells in book.id_columns()]
+        ways = [_by_id(ids, cells) for cells in book.id_columns()]
         return _best([*ways, _by_name([each.name or each.student for each in senders], book)])
     usernames = [each.username for each in senders]
     by_username = _best([_by_id(usernames, cells) for cells in book.id_columns() or [[]]])
     by_name = _by_name([each.name for each in senders], book)
     # The column `student` of an instructor's own table may hold the platform's ids, or any others.
-    by_id = _by_id(_ids(senders), book.cells({"student"}))
+    by_id = _by_id(ids, book.cells({"student"}))
     if any(a and b and not a & b for a, b in zip(by_id, by_name, strict=True)):
         by_id = [set() for _ in senders]
     found = [a or b or c for a, b, c in zip(by_username, by_id, by_name, strict=True)]
@@ -98,10 +99,6 @@ def _candidates(platform: str, senders: Sequence[Sender], book: Gradebook) -> Ca
             "carries. Export it again with the students' first and last names."
         )
     return found
-
-
-def _ids(senders: Sequence[Sender]) -> list[str]:
-    return [each.student for each in senders]
 
 
 def _best(ways: list[Candidates]) -> Candidates:
@@ -138,12 +135,12 @@ def _by_name(names: list[str], book: Gradebook) -> Candidates:
 
 def _by_participant(senders: Sequence[Sender], book: Gradebook, by_name_too: bool) -> Candidates:
     """Moodle numbers people anew for each assignment, so the name must bear the number out."""
-    names = book.names()
+    ids, names = [each.student for each in senders], book.names()
     # Under anonymous marking, a file has the identifier's word where the name would be.
     anonymous = {name_key(re.sub(r"\d", "", row[0])) for row in book.people}
     by_number = [
         {i for i in rows if name_key(each.name) in anonymous or _agree(each.name, names[i])}
-        for each, rows in zip(senders, _by_id(_ids(senders), book.participants()), strict=True)
+        for each, rows in zip(senders, _by_id(ids, book.participants()), strict=True)
     ]
     by_name = _by_name([each.name for each in senders], book)
     renumbered = sum(bool(b) and not a for a, b in zip(by_number, by_name, strict=True))

@@ -16,9 +16,9 @@ from cvteach.course.common.files import write_atomically
 from cvteach.course.common.results import Result
 from cvteach.course.common.times import Order, order_of, read_time
 from cvteach.course.export.cells import write_number
-from cvteach.course.export.gradebook import IDS, NAMES
+from cvteach.course.export.gradebook import IDS, NAMES, columns_headed
 from cvteach.course.export.sheet import read_sheet
-from cvteach.course.export.spelling import id_key, key, name_key, name_keys
+from cvteach.course.export.spelling import id_key, name_key, name_keys
 
 _FORMAT = 1
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
@@ -171,9 +171,7 @@ def read_extensions(path: Path, order: Order | None = None) -> dict[str, str]:
     """Each student's own due date, or extra time such as `2 days`, from a two-column table."""
 
     def columns(headings: tuple[str, ...]) -> list[int]:
-        keys = list(map(key, headings))
-        found = ([i for i, k in enumerate(keys) if k in wanted] for wanted in (IDS | NAMES, _DUE))
-        return [indexes[0] for indexes in found if indexes]
+        return columns_headed(headings, IDS | NAMES)[:1] + columns_headed(headings, _DUE)[:1]
 
     sheet = read_sheet(path, lambda cells: len(columns(cells)) == 2, "the columns student and due")
     student, due = columns(sheet.headings)

@@ -29,26 +29,21 @@ def document(quiz: Quiz) -> bytes:
 def _item(name: str, version: Posed) -> Element:
     problem, item = version.problem, Element("question", type="multichoice")
     _text(item, "name", name)
-    stem = _html(item, "questiontext", markup.stem(problem, "@@PLUGINFILE@@/picture.png"))
+    words = markup.stem(problem, "@@PLUGINFILE@@/picture.png")
+    stem = _text(item, "questiontext", words, format="html")
     if problem.picture:
         file = SubElement(stem, "file", name="picture.png", path="/", encoding="base64")
         file.text = b64encode(markup.png(problem.picture)).decode()
     for setting, value in _SETTINGS.items():
         SubElement(item, setting).text = value
     for letter, option in version.options.items():
-        answer = _html(item, "answer", markup.inline(option.text))
-        answer.set("fraction", "100" if letter == version.key else "0")
-        _html(answer, "feedback", markup.inline(option.why))
+        fraction = "100" if letter == version.key else "0"
+        answer = _text(item, "answer", markup.inline(option.text), format="html", fraction=fraction)
+        _text(answer, "feedback", markup.inline(option.why), format="html")
     return item
 
 
-def _text(parent: Element, tag: str, text: str) -> Element:
-    element = SubElement(parent, tag)
+def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
+    element = SubElement(parent, tag, attributes)
     SubElement(element, "text").text = text
-    return element
-
-
-def _html(parent: Element, tag: str, page: str) -> Element:
-    element = _text(parent, tag, page)
-    element.set("format", "html")
     return element

@@ -30,8 +30,13 @@ def words(page):
     return " ".join(BeautifulSoup(page, "html.parser").main.get_text().split())
 
 
+def report_file(folder, results, **options):
+    write_pages(folder, LESSON, results, **options)
+    return folder / "report.html"
+
+
 def report(folder, results, **options):
-    return words(write_pages(folder, LESSON, results, **options).report.read_bytes())
+    return words(report_file(folder, results, **options).read_bytes())
 
 
 def marked_up():
@@ -132,7 +137,7 @@ def test_the_report_counts_passes_and_mistakes(tmp_path):
 def test_similar_answers_stand_side_by_side(tmp_path):
     answers = {"a": UNUSUAL, "b": UNUSUAL.replace("pool", "heap"), "c": cv.solution("kfold_split")}
     results = [graded(id_, questions=[question(answer=text)]) for id_, text in answers.items()]
-    page = BeautifulSoup(write_pages(tmp_path, LESSON, results).report.read_bytes(), "html.parser")
+    page = BeautifulSoup(report_file(tmp_path, results).read_bytes(), "html.parser")
     sides = [(side.h3.text.strip(), side.pre.text) for side in page.select(".pair > div")]
     assert sides == [("The public answer", answers["c"]), *((s, answers[s]) for s in "cab")]
 
@@ -147,10 +152,11 @@ def test_every_mark_falls_in_one_band(possible):
 def test_the_pack_holds_each_page_under_the_platform_s_name_and_is_refreshed(tmp_path):
     for score in (1, 2):
         results = [graded("11", score, return_as="lee_11_90_feedback.html"), graded("12")]
-        with zipfile.ZipFile(write_pages(tmp_path, LESSON, results).pack) as pack:
+        write_pages(tmp_path, LESSON, results)
+        with zipfile.ZipFile(tmp_path / "feedback.zip") as pack:
             assert pack.namelist() == ["lee_11_90_feedback.html"]
             assert f"Total{score} / 10" in words(pack.read("lee_11_90_feedback.html"))
-    assert write_pages(tmp_path, LESSON, [graded("11")]).pack is None
+    write_pages(tmp_path, LESSON, [graded("11")])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["feedback", "report.html"]
 
 
@@ -184,8 +190,7 @@ def test_both_pages_in_chromium(page, tmp_path, size):
     complaints, requests = [], []
     page.on("console", lambda message: complaints.append(message.text))
     page.on("request", lambda request: requests.append(request.url))
-    written = write_pages(tmp_path, LESSON, simulated_class(size))
-    page.goto(written.report.as_uri())
+    page.goto(report_file(tmp_path, simulated_class(size)).as_uri())
     assert page.evaluate("document.body.scrollHeight") < 6000
     assert page.evaluate("getComputedStyle(document.body).margin") == "0px"
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [1]
@@ -200,14 +205,14 @@ def test_both_pages_in_chromium(page, tmp_path, size):
 def test_names_and_code_stay_whole_on_a_phone_and_closed_sections_print(page, tmp_path):
     name = "one_standard_error_choice"
     wrong = question(name, 0, "failed", mistake=REMAINDER, answer=LONG_ANSWER)
-    written = write_pages(tmp_path, LESSON, [graded("ann", questions=[wrong])])
+    written = report_file(tmp_path, [graded("ann", questions=[wrong])])
     lines = """element => {
         const range = document.createRange();
         range.selectNodeContents(element);
         return new Set([...range.getClientRects()].map(box => box.top)).size;
     }"""
     page.set_viewport_size({"width": 360, "height": 700})
-    for path in (tmp_path / "feedback" / "ann.html", written.report):
+    for path in (tmp_path / "feedback" / "ann.html", written):
         page.goto(path.as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert {each.evaluate(lines) for each in page.get_by_text(name, exact=True).all()} == {1}

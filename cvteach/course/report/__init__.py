@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from cvteach.course.common.files import replacing, write_atomically
@@ -11,17 +11,6 @@ from cvteach.course.report.pages import render
 from cvteach.course.report.similar import Likeness, Similar
 from cvteach.course.report.tally import Tally, spread
 from cvteach.course.roster import Attendance
-
-__all__ = ["Written", "feedback_page", "write_pages"]
-
-
-@dataclass(frozen=True)
-class Written:
-    """Where the report is, the pack if the platform takes one, and which answers are alike."""
-
-    report: Path
-    pack: Path | None
-    alike: list[Likeness]
 
 
 def feedback_page(lesson: str, result: Result) -> bytes:
@@ -40,10 +29,11 @@ def write_pages(
     passed_over: Iterable[str] = (),
     attendance: Attendance | None = None,
     handout: Iterable[str] = (),
-) -> Written:
+) -> list[Likeness]:
     """Write `feedback/`, `feedback.zip` and `report.html` in one pass over `results`.
 
-    Each member of a group gets a page, but the report counts their submission once.
+    Each member of a group gets a page, but the report counts their submission once. Returns the
+    groups of answers that are alike.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as name:
@@ -73,8 +63,7 @@ def write_pages(
                 counted = replace(result, student=shares[0].student, name=group or result.name)
                 tally.add(counted)
                 similar.add(counted)
-    packed = bool(archive.infolist())
-    if not packed:
+    if not archive.infolist():
         pack.unlink()
     alike, scores = similar.groups(), tally.scores()
     pieces = render(
@@ -89,4 +78,4 @@ def write_pages(
     )
     with replacing(report) as draft, draft.open("wb") as file:
         file.writelines(pieces)
-    return Written(report, pack if packed else None, alike)
+    return alike

@@ -116,9 +116,9 @@ def publish(course: Course, lesson: str) -> Summary:
         attendance = attendance_for(course, lesson, senders(db, lesson))
         results = map(noted, current_results(db, course, lesson, attendance))
         skipped, handout = passed_over(db, lesson), handed_out(course.folder("release", lesson))
-        written = write_pages(summary.folder, lesson, results, skipped, attendance, handout)
+        alike = write_pages(summary.folder, lesson, results, skipped, attendance, handout)
         save_penalties(db, lesson, penalties)
-    for student, note in notes_on(written.alike).items():
+    for student, note in notes_on(alike).items():
         summary.attention["Similar answers"][student] = note
         for row in rows[student]:
             row["notes"] = as_text(f"{row['notes']} {note}".strip())

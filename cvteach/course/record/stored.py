@@ -25,7 +25,7 @@ GRADES = (
 )
 COMMENTS = "SELECT n.name, c.name, r.id, manual_comment " + _ONE_STUDENT.format(table="comment")
 _SENDER = ("student", "name", "status", "max_score", "platform", "return_as", "username", "task_id")
-FLAGGED = "A marker flagged this for a second look."
+_FLAGGED = "A marker flagged this for a second look."
 _STALE = "The lesson has changed since this was graded. Run `cvteach grade` again."
 _WAITING = "A run was cut short before this was graded again. Run `cvteach grade` again."
 
@@ -107,7 +107,7 @@ def stored_result(db: sqlite3.Connection, lesson: str, student: str) -> Result |
     if stale is None:
         return waiting
     result = _with_marks(db, lesson, result)
-    holding = {_WAITING: waiting, _STALE: stale and not waiting, FLAGGED: flagged}
+    holding = {_WAITING: waiting, _STALE: stale and not waiting, _FLAGGED: flagged}
     return replace(result, flags=(*result.flags, *(flag for flag in holding if holding[flag])))
 
 

@@ -16,24 +16,18 @@ def id_flags(senders: Sequence[Result], attendance: Attendance) -> dict[str, tup
         return {}
     from cvteach.checks.engine.variants import plain_id  # Slow, and seldom needed.
 
-    own = {
-        each.student: set(
-            map(plain_id, (each.student, each.username, *attendance.aliases(each.student)))
-        )
-        for each in senders
-        if each.task_id
-    }
-    users = defaultdict(list)
-    for student, given in typed.items():
-        if attendance.shared.get(student) != []:  # a group's replaced upload is no second user
-            users[plain_id(given)].append(student)
+    own, users = {}, defaultdict(list)
+    for sent in (each for each in senders if each.task_id):
+        names = (sent.student, sent.username, *attendance.aliases(sent.student))
+        own[sent.student] = set(map(plain_id, names))
+        if attendance.shared.get(sent.student) != []:  # a group's replaced upload is no second user
+            users[plain_id(sent.task_id)].append(sent.student)
     members = (person for group in attendance.shared.values() for person, _ in group)
     people = (*attendance.own.values(), *attendance.missing, *members)
     owners = {plain_id(each): person for person in people for each in person.ids}
     # A class may have been told to type an id that neither the platform nor the roster knows.
-    ids_are_known = 2 * sum(plain_id(typed[student]) in own[student] for student in typed) > len(
-        typed
-    )
+    typed_own = sum(plain_id(given) in own[student] for student, given in typed.items())
+    ids_are_known = 2 * typed_own > len(typed)
 
     def flags(student: str) -> tuple[str, ...]:
         key, about, found = plain_id(typed[student]), f'The id "{typed[student]}"', []

@@ -5,8 +5,10 @@ from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
 
 from cvteach.course.common.errors import CourseError
+from cvteach.course.mark.desk import Desk
 from cvteach.course.mark.sheet import read_marking_sheet, write_marking_sheet
-from tests.course.marking import Marker, feedback, published
+from tests.course.builder import graded, homework, make_course
+from tests.course.marking import Marker, feedback, hand_in, published
 
 
 @pytest.fixture
@@ -69,6 +71,15 @@ def test_rows_with_no_version_fill_only_what_is_unmarked(desk, path):
     reading = sent_back(desk, path, rows)
     assert (reading.taken, len(reading.left_out)) == (1, 2)
     assert [published(desk.course)[each] for each in ("ann", "bob")] == ["1", "3"]
+
+
+def test_a_row_that_is_left_out_for_its_comment_changes_no_mark(tmp_path, path):
+    course = make_course(tmp_path / "course", [graded("test_runs", 1, "assert True"), *homework()])
+    hand_in(course, {"ann": {}})
+    row = {"student": "ann", "question": "runs", "mark": "0", "comment": "It was edited."}
+    reading = sent_back(Desk(course), path, {"ann": row})
+    assert "no answer cell to hold a comment" in reading.left_out[0]
+    assert published(course, "test_runs") == {"ann": "1"}
 
 
 def test_columns_sorted_apart_are_refused_and_a_sheet_is_never_written_over(desk, path):

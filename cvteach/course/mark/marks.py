@@ -117,18 +117,18 @@ def read_mark(db: sqlite3.Connection, cell: GradedCell, answer: IndexedAnswer) -
 def write_mark(
     db: sqlite3.Connection, answer: IndexedAnswer, before: HandMark, mark: HandMark
 ) -> None:
-    """Write the parts that differ from `before`."""
+    """Write the parts that differ from `before`. The comment may be refused, so it goes first."""
+    if mark.comment != before.comment:
+        if not (comments := list(_comments(db, answer))):
+            raise CourseError("This test has no answer cell to hold a comment. Use a rubric item.")
+        texts = dict.fromkeys(comments) | {comments[0]: mark.comment or None}
+        db.executemany("UPDATE comment SET manual_comment = ?2 WHERE id = ?1", texts.items())
     if (mark.score, mark.review) != (before.score, before.review):
         write_score(db, answer.id, mark)
     if (mark.score, mark.items) != (before.score, before.items):
         db.execute("DELETE FROM cvteach_applied WHERE grade = ?", [answer.id])
         rows = [(answer.id, item) for item in mark.items]
         db.executemany("INSERT INTO cvteach_applied VALUES (?, ?)", rows)
-    if mark.comment != before.comment:
-        if not (comments := list(_comments(db, answer))):
-            raise CourseError("This test has no answer cell to hold a comment. Use a rubric item.")
-        texts = dict.fromkeys(comments) | {comments[0]: mark.comment or None}
-        db.executemany("UPDATE comment SET manual_comment = ?2 WHERE id = ?1", texts.items())
     if mark.flagged != before.flagged:
         db.execute(
             f"UPDATE submitted_notebook SET flagged = ? WHERE id = {_NOTEBOOK}",

@@ -58,6 +58,14 @@ class Part:
         """Whether the instructor's text replaces the student's."""
         return not self.is_answer and (self.is_graded or bool(self.nbgrader.get("locked")))
 
+    @property
+    def first_hidden_line(self) -> int | None:
+        """The index of the first line of a test that students do not get, if there is one."""
+        if not self.is_test or self.source == self.released:
+            return None
+        lines, released = self.source.split("\n"), self.released.split("\n")
+        return next(n for n, line in enumerate(lines) if released[n : n + 1] != [line])
+
 
 @dataclass(frozen=True, eq=False)
 class Master:
@@ -97,8 +105,12 @@ class Assignment:
     private: Mapping[str, Path] = field(default_factory=dict)
     runs_all: bool = False
 
+    @property
+    def parts(self) -> list[Part]:
+        """The cells of all its notebooks."""
+        return [part for master in self.masters for part in master.parts]
+
     @cached_property
     def max_score(self) -> float:
         """The points for the whole assignment."""
-        parts = (part for master in self.masters for part in master.parts)
-        return round(sum(part.points for part in parts if part.is_graded), 6)
+        return round(sum(part.points for part in self.parts if part.is_graded), 6)

@@ -34,8 +34,7 @@ def runner_for(
     assignment: Assignment, limits: Limits, *, private: Iterable[Path], **options: Any
 ) -> Runner:
     """A runner that warms up on the modules that the solution imports. Enter it early."""
-    parts = {part for master in assignment.masters for part in master.parts}
-    parts -= demonstrations(assignment)
+    parts = set(assignment.parts) - demonstrations(assignment)
     code = (part for part in parts if part.kind == "code")
     modules = imported_modules(part.solution if part.is_answer else part.released for part in code)
     judge = judges_files(assignment)

@@ -13,7 +13,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from cvteach.course.common.assignment import Assignment, Master, Part
-from cvteach.course.grade.hidden import first_hidden_line
 from cvteach.sandbox import Cell
 from cvteach.sandbox.jobs import ANSWERS, ASK_JUDGE
 from cvteach.sandbox.names import EVERYTHING, Names, names_of, one_by_one, top_level_code
@@ -52,7 +51,7 @@ class _Statement:
 def judges_files(assignment: Assignment) -> dict[str, Path] | None:
     """What the judge's folder holds, or None if the assignment can have no check to judge."""
     modules = [path for name, path in assignment.files.items() if name.endswith(".py")]
-    texts = [part.source for master in assignment.masters for part in master.parts]
+    texts = [part.source for part in assignment.parts]
     texts += [path.read_text("utf-8", "replace") for path in modules]
     has_checks = any("cvteach" in text or "cv." in text for text in texts)
     return {**assignment.files, **assignment.private} if has_checks else None
@@ -71,7 +70,7 @@ def plan(masters: tuple[Master, ...]) -> Plan:
             cells[part] = Cell(
                 _edited(part.source, [each for each in whole if each.part is part]),
                 is_test=part.is_test,
-                hidden_from=first_hidden_line(part),
+                hidden_from=part.first_hidden_line,
                 released=_edited(part.released, [each for each in released if each.part is part]),
                 imports=_imports(part, whole),
             )
@@ -89,7 +88,7 @@ def _divided(sources: Mapping[Part, str], checks: list[str]) -> list[_Statement]
     used: set[str] = set()
     for each in reversed(statements):
         hidden_from = (
-            first_hidden_line(each.part) if sources[each.part] == each.part.source else None
+            each.part.first_hidden_line if sources[each.part] == each.part.source else None
         )
         is_hidden = hidden_from is not None and each.node.lineno > hidden_from
         is_spare = each.is_judges and is_hidden and not (used | {EVERYTHING}) & each.names.changed
@@ -150,7 +149,7 @@ def _is_check(function: ast.expr, earlier: list[_Statement]) -> bool:
     first, dot, rest = ast.unparse(function).partition(".")
     meaning = {"cv": "cvteach", "check": "cvteach.check"}.get(first, first)
     for each in earlier:
-        if first in each.names.defined and not isinstance(each.node, ast.Import | ast.ImportFrom):
+        if first in each.names.defined and not each.is_import:
             meaning = meaning if dot else ""  # `cv = KFold(5)` does not hide `cv.check`.
         for alias in getattr(each.node, "names", []) if each.is_import else []:
             if (alias.asname or alias.name) == first:

@@ -21,7 +21,6 @@ from cvteach.course.common.assignment import Assignment
 from cvteach.course.common.files import write_atomically
 from cvteach.course.common.results import MarkedQuestion, Outcome, Result
 from cvteach.course.grade.assess import assess, runner_for
-from cvteach.course.grade.hidden import first_hidden_line
 from cvteach.course.gradescope.packed import unpack
 from cvteach.sandbox import Limits, why_unconfinable, withheld_paths
 
@@ -39,8 +38,7 @@ def main(root: Path) -> None:
     """Grade root/submission against root/source. A fault of ours leaves no results, and no 0."""
     assignment, limits = unpack(root / "source")
     submission = _submission(root / "submission", _sender(root / "submission_metadata.json"))
-    parts = (part for master in assignment.masters for part in master.parts)
-    has_hidden = any(first_hidden_line(part) is not None for part in parts)
+    has_hidden = any(part.first_hidden_line is not None for part in assignment.parts)
     graded = partial(_graded, submission=submission, limits=limits, root=root, user=_user(root))
     seen, full = graded(_as_released(assignment)), graded(assignment) if has_hidden else None
     write_atomically(root / "results" / "results.json", json.dumps(_results(seen, full), indent=1))

@@ -52,7 +52,7 @@ def build_autograder(
     )
     with course.locked():
         assignment = load_assignment(course, lesson)
-    tests = [part for master in assignment.masters for part in master.parts if part.is_test]
+    tests = [part for part in assignment.parts if part.is_test]
     if not tests:
         raise CourseError(f"{lesson} has no test cell, so an autograder would have nothing to do.")
     contents = {
@@ -90,10 +90,9 @@ def _requirements(assignment: Assignment) -> list[str]:
 
 def _imported(assignment: Assignment) -> list[str]:
     """The installed distributions that the notebooks and their Python files import."""
-    parts = (part for master in assignment.masters for part in master.parts)
     files = {**assignment.files, **assignment.private}
     scripts = [path for name, path in files.items() if name.endswith(".py")]
-    sources = [part.solution for part in parts if part.kind == "code"]
+    sources = [part.solution for part in assignment.parts if part.kind == "code"]
     sources += [path.read_text("utf-8", "replace") for path in scripts]
     modules = {module.partition(".")[0] for module in imported_modules(sources)}
     modules -= {name.partition("/")[0].removesuffix(".py") for name in files}

@@ -4,7 +4,7 @@ import ast
 import builtins
 import copy
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -78,6 +78,15 @@ def names_of(statements: Sequence[ast.stmt]) -> Names:
         used=frozenset(used - set(vars(builtins))),
         used_at_once=frozenset(at_once - set(vars(builtins))),
     )
+
+
+def reachable(names: Iterable[str], leads_to: Mapping[str, Iterable[str]]) -> set[str]:
+    """Some names, and all that they lead to in any number of steps."""
+    found, new = set[str](), set(names)
+    while new:
+        found |= new
+        new = {each for name in new for each in leads_to.get(name, ())} - found
+    return found
 
 
 def one_by_one(statement: ast.stmt) -> Iterator[ast.stmt]:

@@ -19,7 +19,7 @@ from cvteach.checks.engine.notebooks import shipped
 from cvteach.course.common.assignment import Assignment, Master, Part
 from cvteach.course.repair import Placed
 from cvteach.course.repair.read import tidy
-from cvteach.sandbox.names import EVERYTHING, Names, names_in, names_of
+from cvteach.sandbox.names import EVERYTHING, Names, names_in, names_of, reachable
 from cvteach.sandbox.source import parse
 
 # Ways to a variable that do not spell its name. Every magic is a call of `get_ipython`.
@@ -59,9 +59,8 @@ def not_needed(cells: Sequence[Placed], optional: frozenset[Part]) -> frozenset[
             leads_to[name] |= each.reads
     wanted, spare = set[str](), set[Placed]()
     for cell in reversed(cells):
-        reached = {name for each in _statements(cell.source) for name in each.reads}
-        while more := {each for name in reached for each in leads_to[name]} - reached:
-            reached |= more
+        reads = (name for each in _statements(cell.source) for name in each.reads)
+        reached = reachable(reads, leads_to)
         touched = {EVERYTHING, *cell.names.defined, *(reached & variables)}
         if cell.part in optional and not cell.is_theirs and not touched & wanted:
             spare.add(cell)

@@ -6,10 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from cvteach.course.repair import Placed
 from cvteach.sandbox import CellResult
-from cvteach.sandbox.names import EVERYTHING, Names, is_deliberate, names_of, one_by_one, unwrapped
+from cvteach.sandbox.names import (
+    EVERYTHING,
+    Names,
+    is_deliberate,
+    names_of,
+    one_by_one,
+    reachable,
+    unwrapped,
+)
 from cvteach.sandbox.source import parse
 
 Ran = Mapping[Placed, CellResult]
@@ -45,13 +54,11 @@ def run_past(ran: Ran) -> Iterator[str]:
 
 def doubts_about(tests: Sequence[Placed], ran: Ran) -> Iterator[tuple[Placed, str]]:
     """Of some tests that lost points, those that may not have tried the answer, and why."""
-    written = {cell: list(_statements(cell, ran[cell])) for cell in ran} if tests else {}
+    cells = list(ran) if tests else []
+    written = [list(_statements(cell, ran[cell])) if cell.is_theirs else [] for cell in cells]
     for test in tests:
-        at = list(ran).index(test)
-        earlier, later = (
-            [each for cell in cells for each in written[cell]]
-            for cells in (list(ran)[:at], list(ran)[at:])
-        )
+        at = cells.index(test)
+        earlier, later = list(chain(*written[:at])), list(chain(*written[at:]))
         if doubt := _doubt(_needed(test, earlier), _errors(ran[test]), earlier, later):
             yield test, doubt
 
@@ -81,18 +88,15 @@ def _needed(test: Placed, statements: list[_Statement]) -> set[str]:
     for each in statements:
         for name in each.names.changed:
             made_from[name] |= each.names.used
-    needed, new = set[str](), {EVERYTHING, *test.names.used}
-    while new:
-        needed |= new
-        new = {source for name in new for source in made_from[name]} - needed
-    return needed
+    return reachable({EVERYTHING, *test.names.used}, made_from)
 
 
 def _statements(cell: Placed, result: CellResult) -> Iterator[_Statement]:
     errors, failed, lines = _errors(result), set(result.failed), _lines(cell)
+    statements = _parsed(cell)
     with suppress(RecursionError):
-        for each in _parsed(cell) if cell.is_theirs else ():
-            names = names_of(unwrapped(each))
+        for each in statements:
+            names = cell.names if len(statements) == 1 else names_of(unwrapped(each))
             yield _Statement(names, lines[each.lineno], errors if each.lineno in failed else "")
 
 

@@ -12,6 +12,7 @@ from cvteach.sandbox.names import (
     names_in,
     names_of,
     one_by_one,
+    reachable,
     top_level,
     top_level_code,
 )
@@ -48,9 +49,7 @@ def _missing(cell: Placed, reads: dict[str, frozenset[str]]) -> set[str]:
     known = reads | _reads(cell)
     if EVERYTHING in known:
         return set()
-    reached = set(cell.names.used_at_once)
-    while more := {name for each in reached for name in known.get(each, ())} - reached:
-        reached |= more
+    reached = reachable(cell.names.used_at_once, known)
     return reached - known.keys() - (set() if cell.is_theirs else cell.names.used)
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from cvteach.course.common.assignment import Assignment, Master, Part
+from cvteach.course.repair.targets import left_to_write
 from cvteach.sandbox import Limits
 from cvteach.sandbox.names import names_in
 
@@ -56,8 +57,7 @@ def _without_solution(part: Part) -> Part:
 
 def _outline(part: Part) -> str:
     """Code that defines and uses the same names as the solution: repairs ask nothing else of it."""
-    names, given = names_in(part.solution), names_in(part.released).defined
-    written = [name for name, code in names.defined.items() if code != given.get(name)]
+    names, written = names_in(part.solution), left_to_write(part)
     lines = [part.released] if len(written) < len(names.defined) else []
     lines += [
         f"def {name}(): return" if name in names.functions else f"{name} = ..."

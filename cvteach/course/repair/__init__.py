@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cvteach.course.common.assignment import Master
 from cvteach.course.repair.arrange import Placed, arrange
-from cvteach.course.repair.choose import ChosenNotebooks, UngradableError, choose_notebooks
+from cvteach.course.repair.choose import UngradableError, choose_notebooks
 from cvteach.course.repair.draft import Draft
 from cvteach.course.repair.early import with_late_definitions
 from cvteach.course.repair.match import match_by_label, match_by_position, match_repeated_text
@@ -20,7 +20,7 @@ from cvteach.course.repair.retyped import (
 )
 from cvteach.course.repair.written import blank_answers, responses
 
-__all__ = ["ChosenNotebooks", "Placed", "Rebuilt", "UngradableError", "choose_notebooks", "rebuild"]
+__all__ = ["Placed", "Rebuilt", "UngradableError", "choose_notebooks", "rebuild"]
 
 # From the surest evidence to the weakest. Each step looks only at what is still unmatched.
 _STEPS = (

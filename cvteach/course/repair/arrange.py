@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cvteach.course.common.assignment import Part
 from cvteach.course.repair.draft import Draft, untouched
-from cvteach.course.repair.read import Submitted
+from cvteach.course.repair.read import Submitted, defined_by
 from cvteach.sandbox.names import EVERYTHING, Names, names_in
 
 
@@ -90,8 +90,7 @@ def _is_needed(draft: Draft, part: Part) -> bool:
     """An ordinary cell of code that is missing comes back only for a name that it alone gives."""
     if part.grade_id or part.kind != "code":
         return True
-    defined = (names_in(cell.source).defined for cell in draft.cells if cell.kind == "code")
-    return bool(set(names_in(part.released).defined).difference(*defined))
+    return bool(names_in(part.released).defined.keys() - defined_by(draft.cells))
 
 
 def _note_repair(draft: Draft, part: Part, cell: Submitted | None, index: int) -> None:
@@ -115,14 +114,14 @@ def _dependencies_first(draft: Draft, placed: list[Placed]) -> list[Placed]:
     as_sent = [theirs[cell] for cell in draft.cells if cell in theirs]
     if as_sent == list(theirs.values()) and not draft.retyped:
         return placed
-    retyped = {cell for cells in draft.retyped.values() for cell in cells}
     waiting = [each for each in as_sent if not (each.part and each.part.is_test)]
     ordered, defined = dict[Placed, None](), set[str]()
     for cell in placed:
         needed = []
         if cell in waiting:
             # A retyped answer was run out of turn, so it may build on cells below it too.
-            above = waiting if cell.origin in retyped else waiting[: waiting.index(cell)]
+            is_retyped = cell.origin and draft.is_retyped(cell.origin)
+            above = waiting if is_retyped else waiting[: waiting.index(cell)]
             needed = _needed_by(cell, above, defined)
         for each in (*needed, cell):
             ordered[each] = None

@@ -8,9 +8,8 @@ from cvteach.course.collect import Submission, looks_like_notebook
 from cvteach.course.common.assignment import Assignment, Master
 from cvteach.course.common.results import Status
 from cvteach.course.repair.match import claimed_index
-from cvteach.course.repair.read import Submitted, UnreadableError, read_cells, tidy
+from cvteach.course.repair.read import Submitted, UnreadableError, defined_by, read_cells, tidy
 from cvteach.course.repair.targets import targets
-from cvteach.sandbox.names import names_in
 
 
 class UngradableError(Exception):
@@ -89,7 +88,7 @@ def _likeness(master: Master, name: str, cells: list[Submitted]) -> tuple[int, b
     """How many of the instructor's cells are there, if any answer or test is; then the name."""
     present = {index for cell in cells if (index := claimed_index(master, cell)) is not None}
     if missing := {i: names for i, names in targets(master).items() if i not in present}:
-        defined = _defined(cells)
+        defined = defined_by(cells)
         present |= {index for index, names in missing.items() if names & defined}
     parts = [master.parts[index] for index in present]
     if not any(part.is_graded or part.is_answer for part in parts):
@@ -102,13 +101,9 @@ def _looks_foreign(master: Master, cells: list[Submitted]) -> bool:
     """Another assignment's notebook can have the right name, and ids such as q1."""
     texts = {tidy(cell.source) for cell in cells}
     given = [tidy(part.released) in texts for part in master.parts if not part.is_answer]
-    return sum(given) < len(given) / 4 and _defined(cells).isdisjoint(
+    return sum(given) < len(given) / 4 and defined_by(cells).isdisjoint(
         name for names in targets(master).values() for name in names
     )
-
-
-def _defined(cells: list[Submitted]) -> set[str]:
-    return {name for cell in cells if cell.kind == "code" for name in names_in(cell.source).defined}
 
 
 def _is_named(master: Master, name: str) -> bool:

@@ -32,6 +32,14 @@ class Draft:
             else:
                 yield above, cell
 
+    def unclaimed(self) -> list[tuple[int, Submitted]]:
+        """Those of the `added` cells that hold something and stand in for no answer."""
+        return [(at, c) for at, c in self.added() if c.source.strip() and not self.is_retyped(c)]
+
+    def is_retyped(self, cell: Submitted) -> bool:
+        """Whether an added cell stands in for an answer."""
+        return any(cell in cells for cells in self.retyped.values())
+
     def gap(self, above: int) -> range:
         """The run of the instructor's cells that are missing directly below an index."""
         end = above + 1

@@ -46,9 +46,8 @@ def match_repeated_text(draft: Draft) -> None:
 def match_by_position(draft: Draft) -> None:
     """Take new cells that stand exactly where answers are missing to be those answers."""
     runs = defaultdict[tuple[int, str], list[Submitted]](list)
-    for above, cell in draft.added():
-        if cell.source.strip() and not any(cell in each for each in draft.retyped.values()):
-            runs[above, cell.kind].append(cell)
+    for above, cell in draft.unclaimed():
+        runs[above, cell.kind].append(cell)
     parts = draft.master.parts
     gaps = {above: draft.gap(above) for above, _ in runs}
     for (above, kind), cells in runs.items():

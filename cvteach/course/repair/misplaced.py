@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cvteach.course.repair.draft import Draft, untouched
-from cvteach.course.repair.read import Submitted
+from cvteach.course.repair.read import Submitted, defined_by
 from cvteach.course.repair.retyped import is_answered
 from cvteach.course.repair.targets import targets
 from cvteach.sandbox.names import EVERYTHING, names_in, one_by_one, top_level_code
@@ -41,11 +41,9 @@ def rescue_misplaced_code(draft: Draft) -> None:
 
 def _lacking(draft: Draft) -> set[str]:
     """The names that are asked for, and are neither in their own cells nor in added ones."""
-    added = (names_in(cell.source).defined for _, cell in draft.added() if cell.kind == "code")
     asked = targets(draft.master).items()
-    return {n for i, names in asked for n in names if not is_answered(draft, i, n)}.difference(
-        *added
-    )
+    unanswered = {n for i, names in asked for n in names if not is_answered(draft, i, n)}
+    return unanswered - defined_by(cell for _, cell in draft.added())
 
 
 def _from_locked(draft: Draft, cell: Submitted, lacking: set[str]) -> list[str]:

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cvteach.course.common.setup_cell import is_setup_code
 from cvteach.course.repair.pictures import pasted
+from cvteach.sandbox.names import names_in
 
 MAX_MEGABYTES = 100
 MAX_CELLS = 2000
@@ -51,6 +53,11 @@ def read_cells(path: Path) -> list[Submitted]:
     if sum(len(cell.source) for cell in read if cell.kind == "code") > MAX_CHARACTERS:
         raise UnreadableError(f"has more code than the limit of {MAX_CHARACTERS:,} characters")
     return [cell for cell in read if not is_setup_code(cell.source)]
+
+
+def defined_by(cells: Iterable[Submitted]) -> set[str]:
+    """The names that the code among some cells defines."""
+    return {name for cell in cells if cell.kind == "code" for name in names_in(cell.source).defined}
 
 
 def tidy(source: str) -> str:
@@ -111,9 +118,8 @@ def _shown(output: Any) -> dict[str, str]:
 
 def _text(holder: Any, name: str) -> str:
     lines = _field(holder, name, list) or [_field(holder, name, str)]
-    return (
-        "".join(each for each in lines if isinstance(each, str)).encode(errors="replace").decode()
-    )
+    text = "".join(each for each in lines if isinstance(each, str))
+    return text.encode(errors="replace").decode()
 
 
 def _checksum(kind: str, source: str, nbgrader: dict[str, Any]) -> str:

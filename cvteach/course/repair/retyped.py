@@ -8,7 +8,7 @@ from cvteach.course.repair.read import Submitted
 from cvteach.course.repair.targets import targets
 from cvteach.sandbox.names import names_in
 
-_Placed = tuple[int, Submitted]
+_Added = tuple[int, Submitted]
 _FENCE = re.compile(r"^(?:```|~~~).*", re.MULTILINE)
 
 
@@ -25,7 +25,7 @@ def release_borrowed_cells(draft: Draft) -> None:
 
 def find_retyped_answers(draft: Draft) -> None:
     """Where an answer's cell is gone or still a stub, use the added cells that define its names."""
-    definers = defaultdict[tuple[int, str], list[_Placed]](list)
+    definers = defaultdict[tuple[int, str], list[_Added]](list)
     for above, cell in draft.added():
         for name in names_in(cell.source).defined if cell.kind == "code" else ():
             if (index := _asked_for_by(draft, name, above)) is not None:
@@ -69,7 +69,7 @@ def is_answered(draft: Draft, index: int, name: str) -> bool:
     return names.defined.get(name) not in (None, stub) and name not in names.hollow
 
 
-def _choose(draft: Draft, index: int, name: str, definers: list[_Placed]) -> _Placed:
+def _choose(draft: Draft, index: int, name: str, definers: list[_Added]) -> _Added:
     """The definition that the notebook has when it reaches the test, else the one it ends with."""
     in_time = [placed for placed in definers if placed[0] < draft.next_test(index)]
     is_function = name in names_in(draft.master.parts[index].solution).functions
@@ -79,7 +79,7 @@ def _choose(draft: Draft, index: int, name: str, definers: list[_Placed]) -> _Pl
     return (in_time or definers)[-1]
 
 
-def _flag_rivals(draft: Draft, index: int, name: str, definers: list[_Placed]) -> None:
+def _flag_rivals(draft: Draft, index: int, name: str, definers: list[_Added]) -> None:
     """Giving a variable a new value is everyday work, unless it is in a copy of the answer."""
     part = draft.master.parts[index]
     is_function = name in names_in(part.solution).functions
@@ -109,7 +109,7 @@ def _versions(name: str, cells: list[Submitted]) -> int:
 
 def _after_stub(draft: Draft, index: int, cell: Submitted) -> Submitted:
     """A cell that holds an earlier answer too runs again, since this answer's stub undoes it."""
-    is_taken = cell in draft.found.values() or any(cell in each for each in draft.retyped.values())
+    is_taken = cell in draft.found.values() or draft.is_retyped(cell)
     if not is_taken or index not in draft.found:
         return cell
     again = Submitted("code", cell.source)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from cvteach.course.common.assignment import Master
+from cvteach.course.common.assignment import Master, Part
 from cvteach.sandbox.names import names_in
 
 
@@ -15,8 +15,12 @@ def targets(master: Master) -> dict[int, frozenset[str]]:
             continue
         names = names_in(part.solution)
         if part.is_answer:
-            given = names_in(part.released).defined
-            written = {name for name, code in names.defined.items() if code != given.get(name)}
-            found[index] = frozenset(written & (needed | names.functions))
+            found[index] = (names.functions | needed).intersection(left_to_write(part))
         needed |= names.used - set(names.defined)
     return dict(sorted(found.items()))
+
+
+def left_to_write(part: Part) -> list[str]:
+    """The names that a solution defines, and that its stub does not define in the same way."""
+    solved, given = names_in(part.solution).defined, names_in(part.released).defined
+    return [name for name, code in solved.items() if code != given.get(name)]

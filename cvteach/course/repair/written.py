@@ -42,7 +42,7 @@ def responses(draft: Draft) -> dict[int, Response]:
     """
     parts = draft.master.parts
     asked = [index for index, part in enumerate(parts) if part.is_answer or part.is_task]
-    added, strays = _added(draft), _strays(draft)
+    added, strays = draft.unclaimed(), _strays(draft)
     beside = {
         index: [cell for at, cell in strays if _is_beside(draft, at, index)] for index in asked
     }
@@ -72,15 +72,9 @@ def blank_answers(draft: Draft, found: dict[int, Response]) -> frozenset[str]:
     )
 
 
-def _added(draft: Draft) -> list[tuple[int, Submitted]]:
-    """The added cells that hold something and stand in for no answer."""
-    retyped = {cell for cells in draft.retyped.values() for cell in cells}
-    return [(at, cell) for at, cell in draft.added() if cell.source.strip() and cell not in retyped]
-
-
 def _strays(draft: Draft) -> list[tuple[int, Submitted]]:
     """What was typed outside the answers' cells, each with the position at or above it."""
-    strays = _added(draft)
+    strays = draft.unclaimed()
     for index, cell in draft.found.items():
         part = draft.master.parts[index]
         if not part.is_answer and not untouched(cell, part):

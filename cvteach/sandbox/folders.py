@@ -38,37 +38,25 @@ def check_room(folder: Path, errors: str = "") -> None:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
 
 
-def placing(files: Mapping[str, Path | bytes]) -> Fill:
-    """Fill `WORK` with a copy of `files`."""
-
-    def fill(folder: Path) -> None:
-        for name, content in files.items():
-            _place(folder / WORK, name, content)
-
-    return fill
-
-
-def copying(earlier: Path) -> Fill:
-    """Fill with what a kernel that has ended left behind. Its links are copied, never followed."""
-
-    def fill(folder: Path) -> None:
-        # A pipe, or a file that its owner locked, is left out. The rest is copied all the same.
-        with suppress(shutil.Error, RecursionError):
-            shutil.copytree(earlier, folder, symlinks=True, dirs_exist_ok=True)
-
-    return fill
+def place_files(files: Mapping[str, Path | bytes], folder: Path) -> None:
+    """Put a copy of `files` in a folder's `WORK`."""
+    for name, content in files.items():
+        target = (folder / WORK / name).resolve()
+        if not target.is_relative_to(folder / WORK):
+            raise ValueError(f"{name!r} lies outside the assignment's folder; give a relative name")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, bytes):
+            target.write_bytes(content)
+        else:
+            shutil.copyfile(content, target)
+            target.chmod(content.stat().st_mode & 0o777 | 0o600)
 
 
-def _place(work: Path, name: str, content: Path | bytes) -> None:
-    target = (work / name).resolve()
-    if not target.is_relative_to(work):
-        raise ValueError(f"{name!r} lies outside the assignment's folder; give a relative name")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if isinstance(content, bytes):
-        target.write_bytes(content)
-    else:
-        shutil.copyfile(content, target)
-        target.chmod(content.stat().st_mode & 0o777 | 0o600)
+def copy_leftovers(earlier: Path, folder: Path) -> None:
+    """Copy what a kernel that has ended left behind. Its links are copied, never followed."""
+    # A pipe, or a file that its owner locked, is left out. The rest is copied all the same.
+    with suppress(shutil.Error, RecursionError):
+        shutil.copytree(earlier, folder, symlinks=True, dirs_exist_ok=True)
 
 
 def file_sizes(folder: Path) -> Iterator[int]:

@@ -7,9 +7,10 @@ goes on with the next cell. Notebooks that lose nothing pay nothing for this.
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
-from cvteach.sandbox.folders import Fill, copying, placing
+from cvteach.sandbox.folders import Fill, copy_leftovers, place_files
 from cvteach.sandbox.jobs import MEGABYTE, CellResult, Ending, Job, Limits, Output
 from cvteach.sandbox.outputs import error_output, first_error, joined
 from cvteach.sandbox.protocol import Docket, Passage
@@ -32,7 +33,7 @@ class Step:
 def run_steps(steps: Sequence[Step], job: Job, bench: Bench) -> Iterator[CellResult]:
     """A result for every step. Each notebook starts with the files that the one before it left."""
     notebooks = [list(group) for _, group in groupby(steps, lambda step: step.notebook)]
-    fill = placing(job.files)
+    fill: Fill = partial(place_files, job.files)
     with ExitStack() as folders:
         for notebook in notebooks:
             run = _Run(job, fill, bench, folders.enter_context(ExitStack()))
@@ -68,7 +69,7 @@ class _Run:
         session.watch.begin_cell()
         session.run(_CLOSE_FILES, 0, 0, 0)
         session.end()
-        return copying(session.folder)
+        return partial(copy_leftovers, session.folder)
 
     def _attempt(self, parts: Sequence[Passage], count: int) -> CellResult:
         session = self._live_session()
@@ -82,9 +83,7 @@ class _Run:
                 hidden_from = len(outputs)
             # Once a test has failed, no later check can change its mark.
             is_open = part.is_test and first_error(outputs) is None
-            checks = [
-                (number, self._job.checks[number]) for number in checks_in(part.source) if is_open
-            ]
+            checks = [(n, self._job.checks[n]) for n in checks_in(part.source)] if is_open else []
             # No student is shown what follows a hidden line, so it needs no pictures.
             is_hidden = any(each.hidden for each in (part, *self._history))
             docket = Docket(checks, dict(self._job.given), is_hidden)

@@ -4,16 +4,17 @@ import os
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Self
 
-from cvteach.sandbox.folders import WORK, placing, remove
+from cvteach.sandbox.folders import WORK, place_files, remove
 from cvteach.sandbox.jobs import Job, JobResult, Limits
 from cvteach.sandbox.judge.process import Judge
 from cvteach.sandbox.launch import landlock_version, launchers, start_judge
@@ -22,9 +23,14 @@ from cvteach.sandbox.readable import readable_paths
 from cvteach.sandbox.redact import run_and_retell
 from cvteach.sandbox.session import Bench
 
-_DEFAULT_LIMITS = Limits()
+
+def _cores() -> int:
+    import joblib  # Slow to import, but it knows a container's share of the machine.
+
+    return int(joblib.cpu_count())
 
 
+@dataclass
 class Runner:
     """Workers that run jobs. Entering starts their imports, so enter before other slow work.
 
@@ -41,51 +47,44 @@ class Runner:
     ['ada']
     """
 
-    def __init__(
-        self,
-        limits: Limits = _DEFAULT_LIMITS,
-        *,
-        confine: bool = True,
-        private: Iterable[Path] = (),
-        preload: Iterable[str] = (),
-        workers: int | None = None,
-        user: int | None = None,
-        seconds: float | None = None,
-        judge: Mapping[str, Path | bytes] | None = None,
-    ) -> None:
-        self._seconds, self._judge_files = seconds, judge
-        self._limits, self._confine, self._user = limits, confine, user
-        self._private, self._preload = list(private), list(preload)
-        self._workers = workers or _cores()
-        self._idle: SimpleQueue[Bench] = SimpleQueue()
+    limits: Limits = field(default_factory=Limits)
+    _: KW_ONLY
+    confine: bool = True
+    private: Sequence[Path] = ()
+    preload: Sequence[str] = ()
+    workers: int = field(default_factory=_cores)
+    user: int | None = None
+    seconds: float | None = None
+    judge: Mapping[str, Path | bytes] | None = None
 
     def __enter__(self) -> Self:
-        landlock = landlock_version() if self._confine else 0
+        self._idle: SimpleQueue[Bench] = SimpleQueue()
+        landlock = landlock_version() if self.confine else 0
         with ExitStack() as stack:
             scratch = Path(tempfile.mkdtemp(prefix="cvteach-")).resolve()
             stack.callback(remove, scratch)
-            readable = readable_paths([*self._private, scratch]) if landlock else []
-            if self._user is not None:
+            readable = readable_paths([*self.private, scratch]) if landlock else []
+            if self.user is not None:
                 scratch.chmod(0o711)
             settings = Settings(
-                self._limits, str(scratch), self._preload, landlock, readable, self._user
+                self.limits, str(scratch), self.preload, landlock, readable, self.user
             )
             cancel = threading.Event()
-            if self._seconds is not None:
-                (timer := threading.Timer(self._seconds, cancel.set)).start()
+            if self.seconds is not None:
+                (timer := threading.Timer(self.seconds, cancel.set)).start()
                 stack.callback(timer.cancel)
             secret = Path(tempfile.mkdtemp(prefix="judge-", dir=scratch))
             (secret / WORK).mkdir()
-            placing(self._judge_files or {})(secret)
+            place_files(self.judge or {}, secret)
             cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
-            for n, launch in enumerate(stack.enter_context(launchers(settings, self._workers))):
+            for n, launch in enumerate(stack.enter_context(launchers(settings, self.workers))):
                 judge = None
-                if self._judge_files is not None:
+                if self.judge is not None:
                     judge = Judge(partial(start_judge, settings, secret / WORK))
                     stack.enter_context(closing(judge))
-                share = cores[n :: self._workers]
-                self._idle.put(Bench(launch, scratch, self._limits, cancel, judge, share))
-            self._threads = ThreadPoolExecutor(self._workers)
+                share = cores[n :: self.workers]
+                self._idle.put(Bench(launch, scratch, self.limits, cancel, judge, share))
+            self._threads = ThreadPoolExecutor(self.workers)
             stack.callback(self._threads.shutdown, cancel_futures=True)
             stack.callback(cancel.set)
             # While the caller computes, a worker waits this long for its turn at every message.
@@ -102,7 +101,7 @@ class Runner:
         waiting = iter(jobs)
         running: set[Future[JobResult]] = set()
         while True:
-            room = 3 * self._workers - len(running)
+            room = 3 * self.workers - len(running)
             running |= {self._threads.submit(self._run, job) for job in islice(waiting, room)}
             if not running:
                 return
@@ -118,9 +117,3 @@ class Runner:
             return JobResult(job.key, fault=f"{type(error).__name__}: {error}")
         finally:
             self._idle.put(bench)
-
-
-def _cores() -> int:
-    import joblib  # Slow to import, but it knows a container's share of the machine.
-
-    return int(joblib.cpu_count())

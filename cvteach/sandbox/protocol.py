@@ -7,6 +7,7 @@ that goes on, and last the request's token and an `Outcome`. Before any request 
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -63,7 +64,7 @@ class Settings:
 
     limits: Limits
     scratch: str
-    preload: list[str]
+    preload: Sequence[str]
     landlock: int
     readable: list[str]
     user: int | None

@@ -7,9 +7,6 @@ from typing import Any, Literal
 
 MEGABYTE = 2**20
 
-OUTSIDE_ERRORS = (ImportError, OSError, EOFError)
-"""What code raises for want of a package, a file, the network or a keyboard."""
-
 ASK_JUDGE, ANSWERS = "__judge__", "__answer__"
 """A test calls `__judge__(n, f, g)` to have the judge run `Job.checks[n]`. In that program,
 `__answer__(0)` is f and `__answer__(1)` is g."""

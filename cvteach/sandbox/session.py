@@ -81,10 +81,8 @@ class Session:
                 reply.outputs[:0] = verdicts  # Checks go on after a failure, so theirs came first.
         except (OSError, ValueError):
             reply.ended = "crashed"
-        has_failed = (
-            part.is_test and reply.ended == "finished" and (reply.raised or not is_complete)
-        )
-        if has_failed and first_error(reply.outputs) is None:
+        has_failed = part.is_test and (reply.raised or not is_complete)
+        if has_failed and reply.ended == "finished" and first_error(reply.outputs) is None:
             reply.outputs.append(error_output("AssertionError", _UNFINISHED, [_UNFINISHED]))
         reply.seconds = time.perf_counter() - began
         if reply.ended == "finished" and reply.seconds > _TOO_SHORT_TO_HOARD:

@@ -23,10 +23,9 @@ from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.watchdog import Stopped
 from cvteach.sandbox.readable import is_withheld
 from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, UNANSWERED, Broken, Link
-from cvteach.sandbox.remote.plain import Reader
+from cvteach.sandbox.remote.plain import SCALARS, Reader
 
 _LONGEST_TEXT = 4000
-_CELLS = {type(None), bool, int, float, str}
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -79,7 +78,7 @@ class JudgeLink(Link):
 
     def write(self, message: tuple[Any, ...]) -> bytes:
         written = io.BytesIO()
-        if message[0] == "result" and type(message[1]) in _CELLS:
+        if message[0] == "result" and type(message[1]) in SCALARS:
             pickle.dump(message, written)
         else:
             _Pickler(written, self).dump(message)
@@ -95,7 +94,7 @@ class JudgeLink(Link):
         key = (value.shape, value.tobytes())  # The addresses of its cells, which a copy keeps.
         if key in self._given:
             return self._given[key]._replace(given=())
-        if not set(map(type, value.flat)) <= _CELLS:
+        if not set(map(type, value.flat)) <= SCALARS:
             return value
         return self._given.setdefault(key, _Table(len(self._given), (value.copy(),)))
 
@@ -119,11 +118,8 @@ class _Pickler(pickle.Pickler):
         if thing is np.ndarray or thing is Link.resolve:
             return NotImplemented
         if type(thing) is np.ndarray and thing.size and thing.dtype.kind in "biufU":
-            return np.ndarray, (
-                thing.shape,
-                thing.dtype.str,
-                bytearray(thing.tobytes()),
-            )  # Quicker.
+            # Quicker than numpy's own way.
+            return np.ndarray, (thing.shape, thing.dtype.str, bytearray(thing.tobytes()))
         if self._link.has_number(thing) or _stays(thing):
             # A kernel reads this name as the method of its own end.
             return Link.resolve, (self._link.refer(thing),)
@@ -143,9 +139,8 @@ def _is_shared(module: str) -> bool:
     """Whether a kernel has this module too. The judge works in the folder of the instructor's."""
     if module == "__main__" or module not in sys.modules or is_withheld(module):
         return False
-    return not Path(getattr(sys.modules[module], "__file__", None) or "/").is_relative_to(
-        Path.cwd()
-    )
+    file = getattr(sys.modules[module], "__file__", None) or "/"
+    return not Path(file).is_relative_to(Path.cwd())
 
 
 class RemoteSubject(Subject):

@@ -13,17 +13,18 @@ import numbers
 import os
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Any
 
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
 
-from cvteach.sandbox.jobs import MEGABYTE, OUTSIDE_ERRORS
+from cvteach.sandbox.jobs import MEGABYTE
 from cvteach.sandbox.kernel.guard import Guard
 from cvteach.sandbox.kernel.shell import Shell
 from cvteach.sandbox.names import is_deliberate, names_of, one_by_one
 from cvteach.sandbox.protocol import Outcome, Passage
 
 _HEADROOM = 64 * MEGABYTE
+_OUTSIDE_ERRORS = (ImportError, OSError, EOFError)
+"""What code raises for want of a package, a file, the network or a keyboard."""
 _show_error = Shell.showtraceback
 
 
@@ -94,7 +95,7 @@ class _Failures:
                 value = await _run(each, self.name, self.shell)
             except Exception as error:
                 self.shell.outbox.say("failed", each.lineno)
-                is_outside = isinstance(error, OUTSIDE_ERRORS)
+                is_outside = isinstance(error, _OUTSIDE_ERRORS)
                 if isinstance(error, MemoryError) or (is_deliberate(each) and not is_outside):
                     raise
                 self.outcome = "raised"
@@ -113,10 +114,14 @@ class _Failures:
 def _show_value(value: object, part: Passage, shell: Shell) -> None:
     if not part.is_test:
         shell.displayhook.update_user_ns(value)
-    if part.shows_value:
-        data, metadata = _formatted(value, shell, part.is_test)
-        if data:
-            shell.show("execute_result", data, metadata)
+    if not part.shows_value:
+        return
+    if part.is_test and isinstance(value, numbers.Number):  # Partial credit is read from this text.
+        shell.show("execute_result", {"text/plain": repr(value)}, {})
+        return
+    data, metadata = shell.display_formatter.format(value)
+    if data:
+        shell.show("execute_result", data, metadata)
 
 
 def _parse(part: Passage, name: str, shell: Shell, guard: Guard) -> tuple[str, list[ast.stmt]]:
@@ -141,13 +146,6 @@ async def _run(statement: ast.stmt, name: str, shell: Shell) -> object:
     shell.compile.flags |= code.co_flags & __future__.annotations.compiler_flag
     value = eval(code, shell.user_ns)
     return await value if code.co_flags & inspect.CO_COROUTINE else value
-
-
-def _formatted(value: object, shell: Shell, is_test: bool) -> tuple[Any, Any]:
-    if is_test and isinstance(value, numbers.Number):  # Partial credit is read from this text.
-        return {"text/plain": repr(value)}, {}
-    data, metadata = shell.display_formatter.format(value)
-    return data, metadata
 
 
 def _end_if_forked(shell: Shell) -> None:

@@ -103,12 +103,10 @@ def _set_times(file: Path, timespecs: bytes | None) -> None:
         os.utime(file)
         return
     found = file.stat()
-    accessed, modified = (
-        {_UTIME_NOW: time.time_ns(), _UTIME_OMIT: old}.get(
-            nanoseconds, seconds * 10**9 + nanoseconds
-        )
-        for (seconds, nanoseconds), old in zip(
-            struct.iter_unpack("qq", timespecs), (found.st_atime_ns, found.st_mtime_ns), strict=True
-        )
-    )
-    os.utime(file, ns=(accessed, modified))
+    accessed, modified = struct.iter_unpack("qq", timespecs)
+    os.utime(file, ns=(_time(found.st_atime_ns, *accessed), _time(found.st_mtime_ns, *modified)))
+
+
+def _time(old: int, seconds: int, nanoseconds: int) -> int:
+    special = {_UTIME_NOW: time.time_ns(), _UTIME_OMIT: old}
+    return special.get(nanoseconds, seconds * 10**9 + nanoseconds)

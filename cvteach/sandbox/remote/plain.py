@@ -19,8 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 MOST_ITEMS = 2_000_000
+SCALARS = frozenset({type(None), bool, int, float, str})
 _DEEPEST = 120
-_SCALARS = frozenset({type(None), bool, int, float, str})
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _NUMBERS = re.compile(r"[<|][biufcSUmM]\d{1,5}(\[[a-zA-Z]{1,2}\])?")
 _PANDAS_TYPES = re.compile(r"category|boolean|str|string|U?Int\d+|Float\d+")
@@ -41,7 +41,7 @@ class Writer:
         return self._each(values, _DEEPEST)
 
     def _each(self, values: Iterable[object], depth: int) -> list[Any]:
-        written = [v if type(v) in _SCALARS else self._one(v, depth - 1) for v in values]
+        written = [v if type(v) in SCALARS else self._one(v, depth - 1) for v in values]
         self._room -= len(written)
         if self._room < 0:
             raise ValueError(f"a result may hold at most {MOST_ITEMS:,} items")
@@ -144,7 +144,7 @@ class Reader:
             raise ValueError(f"not plain data: {type(error).__name__}") from None
 
     def _each(self, written: list[Any]) -> list[Any]:
-        return [w if type(w) in _SCALARS else self._one(w) for w in written]
+        return [w if type(w) in SCALARS else self._one(w) for w in written]
 
     def _one(self, written: object) -> object:
         match written:
@@ -214,7 +214,7 @@ class Reader:
     def _dict(self, identity: int, keys: list[Any], values: list[Any]) -> dict[Any, Any]:
         """A judge may keep the settings that it is given, to see whether they change later."""
         found = dict(zip(keys, values, strict=True))
-        if not all(type(each) in _SCALARS or np.isscalar(each) for each in values):
+        if not all(type(each) in SCALARS or np.isscalar(each) for each in values):
             return found
         earlier = self._dicts.setdefault(identity, {})
         earlier.clear()
@@ -237,14 +237,12 @@ def _named(fields: tuple[str, ...]) -> Any:
 
 def _series(dtype: str, values: NDArray[Any], index: list[Any], name: Any) -> Any:
     pandas = import_module("pandas")  # Slow, and seldom needed.
-
     series = pandas.Series(values, pandas.Index(index), name=name)
     return series.astype(dtype) if _PANDAS_TYPES.fullmatch(dtype) else series
 
 
 def _frame(index: list[Any], *columns: Any) -> Any:
     pandas = import_module("pandas")
-
     if any(len(column) != len(index) for column in columns):
         raise ValueError
     frame = pandas.DataFrame(dict(enumerate(c.array for c in columns)), pandas.Index(index))

@@ -75,7 +75,7 @@ class CellResult:
     """What a cell showed. Unless it `ended` as "finished", the last output is an error saying why.
 
     `hidden_from` is None if no hidden line of the cell began to run. Otherwise
-    `outputs[hidden_from:]` came after one did. `retold` is set once any cell's has: see `retell`.
+    `outputs[hidden_from:]` came after one did. After any cell's has, `redact` sets `redacted`.
     In a cell that was stopped, the first `statements` of the part that was running had finished.
     In a cell that goes on, `failed` has the line, from 1, of each statement that raised an error.
     """
@@ -85,13 +85,13 @@ class CellResult:
     seconds: float = 0.0
     hidden_from: int | None = None
     statements: int | None = None
-    retold: tuple[Output, ...] | None = None
+    redacted: tuple[Output, ...] | None = None
     failed: tuple[int, ...] = ()
 
     @property
     def visible_outputs(self) -> tuple[Output, ...]:
         """What the student may see: nothing here was made by code that had met a hidden test."""
-        return self.outputs[: self.hidden_from] if self.retold is None else self.retold
+        return self.outputs[: self.hidden_from] if self.redacted is None else self.redacted
 
 
 @dataclass(frozen=True)

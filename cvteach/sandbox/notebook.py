@@ -13,11 +13,11 @@ from itertools import groupby
 from cvteach.sandbox.folders import Fill, copy_leftovers, place_files
 from cvteach.sandbox.jobs import MEGABYTE, CellResult, Ending, Job, Limits, Output
 from cvteach.sandbox.outputs import error_output, first_error, joined
-from cvteach.sandbox.protocol import Docket, Passage
-from cvteach.sandbox.session import Bench, Session, open_session
+from cvteach.sandbox.protocol import CellPart, ExpectedChecks
+from cvteach.sandbox.session import Session, Worker, open_session
 from cvteach.sandbox.source import checks_in
 
-_CLOSE_FILES = Passage("get_ipython().reset()", is_test=False)
+_CLOSE_FILES = CellPart("get_ipython().reset()", is_test=False)
 _RESTART_SECONDS = 1.0
 """Charged for each lost kernel, so that the notebook's time limit bounds quick crashes too."""
 
@@ -27,16 +27,16 @@ class Step:
     """A cell, as the parts to run, and the notebook that it is in."""
 
     notebook: str
-    parts: Sequence[Passage]
+    parts: Sequence[CellPart]
 
 
-def run_steps(steps: Sequence[Step], job: Job, bench: Bench) -> Iterator[CellResult]:
+def run_steps(steps: Sequence[Step], job: Job, worker: Worker) -> Iterator[CellResult]:
     """A result for every step. Each notebook starts with the files that the one before it left."""
     notebooks = [list(group) for _, group in groupby(steps, lambda step: step.notebook)]
     fill: Fill = partial(place_files, job.files)
     with ExitStack() as folders:
         for notebook in notebooks:
-            run = _Run(job, fill, bench, folders.enter_context(ExitStack()))
+            run = _Run(job, fill, worker, folders.enter_context(ExitStack()))
             yield from (run.cell(step.parts, count) for count, step in enumerate(notebook, 1))
             if notebook is not notebooks[-1]:
                 fill = run.hand_on()
@@ -45,15 +45,15 @@ def run_steps(steps: Sequence[Step], job: Job, bench: Bench) -> Iterator[CellRes
 class _Run:
     """A notebook part of the way through: its kernel, if it has one, and how to make another."""
 
-    def __init__(self, job: Job, fill: Fill, bench: Bench, stack: ExitStack) -> None:
+    def __init__(self, job: Job, fill: Fill, worker: Worker, stack: ExitStack) -> None:
         self._job = job
-        self._fill, self._bench, self._stack, self._limits = fill, bench, stack, bench.limits
+        self._fill, self._worker, self._stack, self._limits = fill, worker, stack, worker.limits
         self._session: Session | None = None
-        self._history: list[Passage] = []
-        self._seconds_left = bench.limits.notebook_seconds
-        self._bytes_left = bench.limits.notebook_output_bytes
+        self._history: list[CellPart] = []
+        self._seconds_left = worker.limits.notebook_seconds
+        self._bytes_left = worker.limits.notebook_output_bytes
 
-    def cell(self, parts: Sequence[Passage], count: int) -> CellResult:
+    def cell(self, parts: Sequence[CellPart], count: int) -> CellResult:
         """A crash has to happen twice: the first may have come from outside the notebook."""
         earlier = len(self._history)
         result = self._attempt(parts, count)
@@ -71,7 +71,7 @@ class _Run:
         session.end()
         return partial(copy_leftovers, session.folder)
 
-    def _attempt(self, parts: Sequence[Passage], count: int) -> CellResult:
+    def _attempt(self, parts: Sequence[CellPart], count: int) -> CellResult:
         session = self._live_session()
         if session is None:
             return CellResult((_stopped("skipped", self._limits),), "skipped", statements=0)
@@ -86,8 +86,8 @@ class _Run:
             checks = [(n, self._job.checks[n]) for n in checks_in(part.source)] if is_open else []
             # No student is shown what follows a hidden line, so it needs no pictures.
             is_hidden = any(each.hidden for each in (part, *self._history))
-            docket = Docket(checks, dict(self._job.given), is_hidden)
-            reply = session.run(part, count, *self._room(part), docket)
+            expected = ExpectedChecks(checks, dict(self._job.given), is_hidden)
+            reply = session.run(part, count, *self._room(part), expected)
             outputs += joined(reply.outputs)
             seconds += reply.seconds
             self._bytes_left -= reply.size
@@ -108,7 +108,7 @@ class _Run:
             tuple(outputs), reply.ended, seconds, hidden_from, statements, failed=failed
         )
 
-    def _room(self, part: Passage) -> tuple[int, int]:
+    def _room(self, part: CellPart) -> tuple[int, int]:
         """How much a cell may print and display. A test is never left short by other cells."""
         printed, displayed = self._limits.printed_bytes, self._limits.displayed_bytes
         if part.is_test:
@@ -119,14 +119,14 @@ class _Run:
     def _live_session(self) -> Session | None:
         """A kernel that has run everything so far; None once the notebook's time is spent."""
         while self._session is None and self._has_time(0.0):
-            self._session = self._stack.enter_context(open_session(self._bench, self._fill))
+            self._session = self._stack.enter_context(open_session(self._worker, self._fill))
             self._replay(self._session)
         if self._session is not None and self._has_time(self._session.watch.charged):
             return self._session
         return None
 
     def _has_time(self, spent: float) -> bool:
-        return spent < self._seconds_left and not self._bench.cancel.is_set()
+        return spent < self._seconds_left and not self._worker.cancel.is_set()
 
     def _replay(self, session: Session) -> None:
         for index, part in enumerate(self._history):

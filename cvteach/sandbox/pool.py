@@ -20,8 +20,8 @@ from cvteach.sandbox.judge.process import Judge
 from cvteach.sandbox.launch import landlock_version, launchers, start_judge
 from cvteach.sandbox.protocol import Settings
 from cvteach.sandbox.readable import readable_paths
-from cvteach.sandbox.redact import run_and_retell
-from cvteach.sandbox.session import Bench
+from cvteach.sandbox.redact import run_and_redact
+from cvteach.sandbox.session import Worker
 
 
 def _cores() -> int:
@@ -58,7 +58,7 @@ class Runner:
     judge: Mapping[str, Path | bytes] | None = None
 
     def __enter__(self) -> Self:
-        self._idle: SimpleQueue[Bench] = SimpleQueue()
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
         landlock = landlock_version() if self.confine else 0
         with ExitStack() as stack:
             scratch = Path(tempfile.mkdtemp(prefix="cvteach-")).resolve()
@@ -83,7 +83,7 @@ class Runner:
                     judge = Judge(partial(start_judge, settings, secret / WORK))
                     stack.enter_context(closing(judge))
                 share = cores[n :: self.workers]
-                self._idle.put(Bench(launch, scratch, self.limits, cancel, judge, share))
+                self._idle.put(Worker(launch, scratch, self.limits, cancel, judge, share))
             self._threads = ThreadPoolExecutor(self.workers)
             stack.callback(self._threads.shutdown, cancel_futures=True)
             stack.callback(cancel.set)
@@ -110,10 +110,10 @@ class Runner:
             yield done.result()
 
     def _run(self, job: Job) -> JobResult:
-        bench = self._idle.get()
+        worker = self._idle.get()
         try:
-            return JobResult(job.key, run_and_retell(job, bench))
+            return JobResult(job.key, run_and_redact(job, worker))
         except Exception as error:  # Nothing a student does raises here, so this is our fault.
             return JobResult(job.key, fault=f"{type(error).__name__}: {error}")
         finally:
-            self._idle.put(bench)
+            self._idle.put(worker)

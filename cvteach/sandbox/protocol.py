@@ -21,7 +21,7 @@ RESERVE_BYTES = 100_000
 
 
 @dataclass(frozen=True)
-class Passage:
+class CellPart:
     """A cell, or the visible or hidden part of a test. `statements` runs only the first few."""
 
     source: str
@@ -37,7 +37,7 @@ class Passage:
 class Request:
     """A part to run, and how much it may show. No earlier cell can know the `token`."""
 
-    part: Passage
+    part: CellPart
     token: str
     printed_bytes: int
     displayed_bytes: int
@@ -46,11 +46,11 @@ class Request:
     def decode(cls, line: bytes) -> Self:
         """Read what `encode(asdict(request))` wrote."""
         fields = json.loads(line)
-        return cls(Passage(**fields.pop("part")), **fields)
+        return cls(CellPart(**fields.pop("part")), **fields)
 
 
 @dataclass(frozen=True)
-class Docket:
+class ExpectedChecks:
     """What the judge is told of a test, and its kernel never is: see `Job`."""
 
     checks: list[tuple[int, str]]

@@ -15,17 +15,17 @@ from cvteach.sandbox.jobs import Ending, Limits, Output
 from cvteach.sandbox.judge.process import Judge
 from cvteach.sandbox.launch import Kernel, Launcher, explained
 from cvteach.sandbox.outputs import error_output, first_error, read_message, valid_output
-from cvteach.sandbox.protocol import RESERVE_BYTES, Docket, Passage, Request, encode
+from cvteach.sandbox.protocol import RESERVE_BYTES, CellPart, ExpectedChecks, Request, encode
 from cvteach.sandbox.watch import KernelWatch
 
 _TOO_SHORT_TO_HOARD = 0.01
-_NO_CHECKS = Docket([], {}, hidden=True)
+_NO_CHECKS = ExpectedChecks([], {}, hidden=True)
 _UNFINISHED = "This test did not run to its end."
 
 
 @dataclass(frozen=True)
-class Bench:
-    """What one worker needs to run notebooks, one after another."""
+class Worker:
+    """All that one thread needs to run notebooks, one after another."""
 
     launch: Launcher
     scratch: Path
@@ -60,19 +60,19 @@ class Session:
 
     def run(
         self,
-        part: Passage,
+        part: CellPart,
         count: int,
         printed_bytes: int,
         displayed_bytes: int,
-        docket: Docket = _NO_CHECKS,
+        expected: ExpectedChecks = _NO_CHECKS,
     ) -> Reply:
         """Run one part of cell number `count`. Unless it has "finished", the kernel is lost."""
         request = Request(part, secrets.token_hex(8), printed_bytes, displayed_bytes)
         reply, began = Reply(), time.perf_counter()
-        judge, is_complete = self.judge if part.is_test else None, not docket.checks
+        judge, is_complete = self.judge if part.is_test else None, not expected.checks
         try:
             if judge:
-                judge.expect(docket)
+                judge.expect(expected)
             self.kernel.requests.write(encode(asdict(request)))
             self.kernel.requests.flush()
             self._listen(request, count, reply)
@@ -116,17 +116,19 @@ class Session:
 
 
 @contextmanager
-def open_session(bench: Bench, fill: Fill) -> Iterator[Session]:
+def open_session(worker: Worker, fill: Fill) -> Iterator[Session]:
     """A new kernel in a new folder. Nothing of either is left afterwards."""
-    with own_folder(bench.scratch, fill) as folder, ExitStack() as stack:
-        with explained(bench.scratch):
-            address = bench.judge.address() if bench.judge else None
-        kernel = stack.enter_context(bench.launch(folder, address))
-        if bench.judge:
-            bench.judge.welcome()
+    with own_folder(worker.scratch, fill) as folder, ExitStack() as stack:
+        with explained(worker.scratch):
+            address = worker.judge.address() if worker.judge else None
+        kernel = stack.enter_context(worker.launch(folder, address))
+        if worker.judge:
+            worker.judge.welcome()
             # They take turns thousands of times, and waking another core costs more than a turn.
-            for pid in (kernel.pid, bench.judge.pid) if bench.cores else ():
-                os.sched_setaffinity(pid, bench.cores)
-        watch = KernelWatch(kernel.pid, folder, bench.limits, bench.cancel, bench.judge)
+            for pid in (kernel.pid, worker.judge.pid) if worker.cores else ():
+                os.sched_setaffinity(pid, worker.cores)
+        watch = KernelWatch(kernel.pid, folder, worker.limits, worker.cancel, worker.judge)
         stack.callback(process_tree.kill, kernel.pid)
-        yield Session(kernel, stack.enter_context(closing(watch)), folder, stack.close, bench.judge)
+        yield Session(
+            kernel, stack.enter_context(closing(watch)), folder, stack.close, worker.judge
+        )

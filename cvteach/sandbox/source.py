@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from cvteach.sandbox.jobs import ASK_JUDGE, Cell
-from cvteach.sandbox.protocol import Passage
+from cvteach.sandbox.protocol import CellPart
 
 _IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*))", re.M)
 _MOST_TRANSLATION = 2_000_000
@@ -52,9 +52,9 @@ def imported_modules(sources: Iterable[str]) -> list[str]:
     return sorted(names)
 
 
-def parts_of(cell: Cell) -> tuple[Passage, ...]:
+def parts_of(cell: Cell) -> tuple[CellPart, ...]:
     """The cell whole, or its visible and hidden parts, which in turn do what the whole does."""
-    whole = Passage(cell.source, cell.is_test, goes_on=cell.goes_on)
+    whole = CellPart(cell.source, cell.is_test, goes_on=cell.goes_on)
     parts = (whole,) if cell.hidden_from is None else _split(cell.source, cell.hidden_from)
     return tuple(replace(part, imports=cell.imports) for part in parts)
 
@@ -83,7 +83,7 @@ def only_checks(source: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _split(source: str, hidden_from: int) -> tuple[Passage, ...]:
+def _split(source: str, hidden_from: int) -> tuple[CellPart, ...]:
     """Cut between top-level statements: one that holds a hidden line is hidden whole."""
     lines = source.split("\n")
     if not source.lstrip().startswith("%%") and parse(source):
@@ -92,9 +92,9 @@ def _split(source: str, hidden_from: int) -> tuple[Passage, ...]:
             if not parse(visible) or not _starts_a_statement(hidden):
                 continue
             if not parse(hidden):
-                return (Passage(visible, is_test=True),)
-            return Passage(visible, True, shows_value=False), Passage(hidden, True, hidden=True)
-    return (Passage(source, is_test=True, hidden=True),)
+                return (CellPart(visible, is_test=True),)
+            return CellPart(visible, True, shows_value=False), CellPart(hidden, True, hidden=True)
+    return (CellPart(source, is_test=True, hidden=True),)
 
 
 def _starts_a_statement(source: str) -> bool:

@@ -14,7 +14,7 @@ from hypothesis.extra import numpy as arrays
 import cvteach as cv
 from cvteach import checks
 from cvteach.sandbox.judge.hearing import Hearing
-from cvteach.sandbox.protocol import Docket
+from cvteach.sandbox.protocol import ExpectedChecks
 from cvteach.sandbox.remote.link import END_OF_TEST, Broken
 from cvteach.sandbox.remote.plain import MOST_ITEMS, Reader, Writer
 
@@ -102,12 +102,12 @@ OPENING = [["call", 0, "try", None, 0, ["list", [SUBJECT]]], ["result", True]]
 )
 def test_no_conversation_earns_a_pass_or_a_fault(exercise, messages, noise):
     lines = [b"0 %b\n" % json.dumps(message).encode() for message in (*OPENING, *messages)]
-    docket = Docket([(0, f"cv.check({exercise!r}, __answer__(0))")], {}, hidden=True)
+    expected = ExpectedChecks([(0, f"cv.check({exercise!r}, __answer__(0))")], {}, hidden=True)
     near, far = socket.socketpair()
     with near, far, pytest.MonkeyPatch.context() as patch, suppress(Broken):
         for module in (cv, checks):
             patch.setitem(vars(module), "check", checks.check)
         stream = BytesIO(b"".join(lines) + noise + END_OF_TEST)
-        outputs, _, fault = Hearing(docket).hear(near, stream)
+        outputs, _, fault = Hearing(expected).hear(near, stream)
         assert not fault
         assert outputs[-1]["output_type"] == "error"

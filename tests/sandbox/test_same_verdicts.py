@@ -16,7 +16,7 @@ from cvteach.sandbox import Limits
 from cvteach.sandbox.judge.process import Judge
 from cvteach.sandbox.kernel.link import KernelLink, Line
 from cvteach.sandbox.launch import start_judge
-from cvteach.sandbox.protocol import Docket, Settings
+from cvteach.sandbox.protocol import ExpectedChecks, Settings
 from tests.checks import answers
 
 for module in pkgutil.walk_packages(answers.__path__, f"{answers.__name__}."):
@@ -33,7 +33,7 @@ def apart(tmp_path_factory):
         judge.welcome()
 
         def verdict(program, answer):
-            judge.expect(Docket([(0, program)], {}, hidden=True))
+            judge.expect(ExpectedChecks([(0, program)], {}, hidden=True))
             offered = (True, Subject(answer)) if callable(answer) else (False, answer)
             KernelLink(line).call(0, "try", 0, [offered])
             line.end_test()

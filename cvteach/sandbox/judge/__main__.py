@@ -1,8 +1,8 @@
 """The judge's process: hear one kernel after another, and give the grader each test's verdicts.
 
-The grader sends ["kernel", None] when a new one has connected, and ["test", a `Docket`] for each
-test. The answer to that is ["heard", what `Hearing.hear` gives]. If the kernel breaks the protocol,
-the judge ends, and so does the kernel.
+The grader sends ["kernel", None] when a new one has connected, and ["test", `ExpectedChecks`] for
+each test. The answer to that is ["heard", what `Hearing.hear` gives]. If the kernel breaks the
+protocol, the judge ends, and so does the kernel.
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 from cvteach.checks.engine.catalogue import all_lessons
 from cvteach.sandbox.judge.hearing import Hearing
 from cvteach.sandbox.own_limits import set_limits
-from cvteach.sandbox.protocol import Docket, Settings, encode, own_channel
+from cvteach.sandbox.protocol import ExpectedChecks, Settings, encode, own_channel
 from cvteach.sandbox.remote.link import Broken
 
 
@@ -41,7 +41,7 @@ def main(settings: Settings, folder: Path) -> None:
             lines = connection.makefile("rb")
             continue
         try:
-            say("heard", Hearing(Docket(**fields)).hear(connection, lines))
+            say("heard", Hearing(ExpectedChecks(**fields)).hear(connection, lines))
         except Broken:
             return
 

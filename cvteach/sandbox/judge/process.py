@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from cvteach.sandbox.jobs import Output
 from cvteach.sandbox.outputs import read_message
-from cvteach.sandbox.protocol import Docket, encode
+from cvteach.sandbox.protocol import ExpectedChecks, encode
 
 
 class Judge:
@@ -37,10 +37,10 @@ class Judge:
         """Take the connection of the kernel that has just started."""
         self._say("kernel", None)
 
-    def expect(self, docket: Docket) -> None:
+    def expect(self, expected: ExpectedChecks) -> None:
         """Listen to the kernel, which is about to run a test."""
         self._is_hearing = True
-        self._say("test", asdict(docket))
+        self._say("test", asdict(expected))
 
     def verdicts(self) -> tuple[list[Output], bool]:
         """What the test's checks show, and whether all were tried. ValueError if it broke off."""

@@ -20,7 +20,7 @@ from cvteach.sandbox.jobs import MEGABYTE
 from cvteach.sandbox.kernel.guard import Guard
 from cvteach.sandbox.kernel.shell import Shell
 from cvteach.sandbox.names import is_deliberate, names_of, one_by_one
-from cvteach.sandbox.protocol import Outcome, Passage
+from cvteach.sandbox.protocol import CellPart, Outcome
 
 _HEADROOM = 64 * MEGABYTE
 _OUTSIDE_ERRORS = (ImportError, OSError, EOFError)
@@ -28,7 +28,7 @@ _OUTSIDE_ERRORS = (ImportError, OSError, EOFError)
 _show_error = Shell.showtraceback
 
 
-async def execute(part: Passage, shell: Shell, guard: Guard) -> Outcome:
+async def execute(part: CellPart, shell: Shell, guard: Guard) -> Outcome:
     """Run one part, and show its value, its error and its figures."""
     shell.execution_count += 1
     name = f"<cell {shell.execution_count}>"
@@ -52,7 +52,7 @@ async def execute(part: Passage, shell: Shell, guard: Guard) -> Outcome:
     return outcome if _has_memory_to_spare() else "memory"
 
 
-async def _run_statements(part: Passage, name: str, shell: Shell, guard: Guard) -> Outcome:
+async def _run_statements(part: CellPart, name: str, shell: Shell, guard: Guard) -> Outcome:
     python, statements = _parse(part, name, shell, guard)
     before = dict(shell.user_ns) if part.is_test and part.statements is not None else {}
     value, failures = None, _Failures(name, shell)
@@ -111,7 +111,7 @@ class _Failures:
         self.spoiled |= {name for name in changed if not inspect.ismodule(held[name])}
 
 
-def _show_value(value: object, part: Passage, shell: Shell) -> None:
+def _show_value(value: object, part: CellPart, shell: Shell) -> None:
     if not part.is_test:
         shell.displayhook.update_user_ns(value)
     if not part.shows_value:
@@ -124,7 +124,7 @@ def _show_value(value: object, part: Passage, shell: Shell) -> None:
         shell.show("execute_result", data, metadata)
 
 
-def _parse(part: Passage, name: str, shell: Shell, guard: Guard) -> tuple[str, list[ast.stmt]]:
+def _parse(part: CellPart, name: str, shell: Shell, guard: Guard) -> tuple[str, list[ast.stmt]]:
     python = shell.transform_cell(part.source)
     linecache.cache[name] = (len(python), None, python.splitlines(keepends=True), name)
     tree = ast.parse(python, name)

@@ -19,7 +19,7 @@ from cvteach.sandbox.kernel.outbox import Outbox, Stream
 from cvteach.sandbox.kernel.shell import make_shell
 from cvteach.sandbox.kernel.stand_ins import StandIns
 from cvteach.sandbox.own_limits import set_limits
-from cvteach.sandbox.protocol import Passage, Request, Settings
+from cvteach.sandbox.protocol import CellPart, Request, Settings
 
 _CORES = 2
 _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR")
@@ -52,7 +52,7 @@ class Server:
                 importlib.import_module(module)
         namespace, count = dict(self._shell.user_ns), self._shell.execution_count
         for source in _REHEARSAL:
-            asyncio.run(execute(Passage(source, is_test=True), self._shell, self._guard))
+            asyncio.run(execute(CellPart(source, is_test=True), self._shell, self._guard))
         self._shell.user_ns.clear()
         self._shell.user_ns.update(namespace)
         self._shell.execution_count = count

@@ -139,9 +139,8 @@ class _Run:
             with collect(path, self.lesson, known=bases(self.db, self.lesson) | works) as found:
                 # Another assignment's download, given by mistake, is no one's latest work.
                 void = {student for student in works if status[student] == "no notebook"}
-                given = take_in(
-                    found, works, folder, self.say, works if self.options.replace else void
-                )
+                outranked = works if self.options.replace else void
+                given = take_in(found, works, folder, self.say, outranked)
             works, passed_over = works | given, found.passed_over
         self._apply_deadline(works.values(), passed_over or ())
         register(self.db, self.course, self.assignment, self.say)
@@ -177,8 +176,8 @@ class _Run:
         deadline = deadline_for(
             folder, options.due, options.extensions, options.penalty, options.date_order
         )
-        listed = roster.aliases() if (roster := load_roster(self.course)) else ()
-        for sentence in (*passed_over, *deadline.remarks((w.submission for w in works), listed)):
+        known = roster.aliases() if (roster := load_roster(self.course)) else ()
+        for sentence in (*passed_over, *deadline.remarks((w.submission for w in works), known)):
             self.say(sentence)
 
     def _reasons(

@@ -84,9 +84,9 @@ def _prepare(assignment: Assignment, submission: Submission) -> tuple[Assessment
     try:
         return _rebuilt(assignment, submission, result)
     except UngradableError as error:
-        return Assessment(_ungraded(result, error.status, str(error))), None
+        return _ungraded(result, error.status, str(error)), None
     except Exception as error:  # One submission never stops the others.
-        return Assessment(_ungraded(result, "grader fault", repr(error))), None
+        return _ungraded(result, "grader fault", repr(error)), None
 
 
 def _rebuilt(
@@ -164,7 +164,7 @@ def _cells(notebook: Rebuilt, planned: Plan) -> Iterator[Cell]:
 
 def _scored(assignment: Assignment, assessment: Assessment, outcome: JobResult) -> Assessment:
     if outcome.fault:
-        return Assessment(_ungraded(assessment.result, "grader fault", outcome.fault))
+        return _ungraded(assessment.result, "grader fault", outcome.fault)
     results, task_id = iter(outcome.cells), assessment.result.task_id
     for notebook in assessment.notebooks:
         ran = {cell: next(results) for cell in notebook.to_run}
@@ -189,5 +189,5 @@ def _about(assignment: Assignment, notebook: Rebuilt, text: str) -> str:
     return f"{notebook.master.name}: {text}" if len(assignment.masters) > 1 else text
 
 
-def _ungraded(result: Result, status: Status, cause: str) -> Result:
-    return replace(result, status=status, cause=cause)
+def _ungraded(result: Result, status: Status, cause: str) -> Assessment:
+    return Assessment(replace(result, status=status, cause=cause))

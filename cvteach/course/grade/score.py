@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from cvteach.course.common.assignment import Master, Part
-from cvteach.course.common.results import FoundMistake, MarkedQuestion, outcome_for
+from cvteach.course.common.results import FoundMistake, MarkedQuestion, Outcome, outcome_for
 from cvteach.course.common.varied import asks_for_id
 from cvteach.course.grade.failures import doubts_about
 from cvteach.course.repair import Placed, Rebuilt
@@ -31,18 +31,17 @@ class Scored:
 
 def score_notebook(rebuilt: Rebuilt, ran: Mapping[Placed, CellResult]) -> Scored:
     """Score every cell that carries points. A test with no result earns nothing."""
-    results = {cell.part: ran[cell] for cell in rebuilt.cells if cell.part and cell in ran}
+    cells = {cell.part: cell for cell in ran}
     questions, flags = [], list[str]()
-    tests = {cell.part: cell for cell in ran}
     lost = dict[Placed, str]()
     for part, answers in _answers_for(rebuilt.master).items():
         question = _question(rebuilt, part, answers)
-        if part in results and part.is_test:
-            question = _tested(question, part, results[part], flags)
-            question = _explained(question, [results[each] for each in answers if each in results])
+        if part in cells and part.is_test:
+            question = _tested(question, part, ran[cells[part]], flags)
+            question = _explained(question, [ran[cells[each]] for each in answers if each in cells])
             was_tried = question.answer or not answers
             if was_tried and question.max_score and question.outcome in _LOST:
-                lost[tests[part]] = question.title
+                lost[cells[part]] = question.title
         questions.append(replace(question, message=question.message[:MAX_MESSAGE]))
     flags += [f"The test of {lost[test]} {doubt}." for test, doubt in doubts_about(list(lost), ran)]
     for cell, result in ran.items():
@@ -128,10 +127,8 @@ def _tested(
 def _failed(question: MarkedQuestion, test: Part, result: CellResult, at: int) -> MarkedQuestion:
     error = result.outputs[at]
     if result.ended != "finished" and at == len(result.outputs) - 1:
-        slow = result.ended in ("timeout", "skipped")
-        return replace(
-            question, outcome="timed out" if slow else "crashed", message=error["evalue"]
-        )
+        outcome: Outcome = "timed out" if result.ended in ("timeout", "skipped") else "crashed"
+        return replace(question, outcome=outcome, message=error["evalue"])
     if (seen := first_error(result.visible_outputs)) is not None:
         return _failed_visibly(question, test, result.visible_outputs[: seen + 1])
     # All that a hidden test's error says may come from its inputs, even the name of its class.

@@ -45,17 +45,12 @@ def _require_full_marks(assignment: Assignment, assessment: Assessment) -> None:
         if not each.written and (each.score or 0.0) < each.max_score
     ]
     if missed:
-        errors = list(dict.fromkeys(_errors(assessment)))[:_SHOWN]
+        errors = "".join(f"{each}\n" for each in list(dict.fromkeys(_errors(assessment)))[:_SHOWN])
         raise CourseError(
-            "\n".join(
-                [
-                    f"Your own solution misses points here: {', '.join(missed)}.",
-                    *errors,
-                    "No student was graded. Install what is missing, mend the lesson or raise "
-                    f"--timeout, then run `cvteach grade {assignment.name}`. If the solution is "
-                    "not meant to earn every point, add --trust-tests.",
-                ]
-            )
+            f"Your own solution misses points here: {', '.join(missed)}.\n{errors}"
+            "No student was graded. Install what is missing, mend the lesson or raise "
+            f"--timeout, then run `cvteach grade {assignment.name}`. If the solution is "
+            "not meant to earn every point, add --trust-tests."
         )
 
 

@@ -47,10 +47,8 @@ def make_release(source: Path, folder: Path) -> None:
 
 
 def _refuse_leaks(course: Course, prepared: Prepared) -> None:
-    faults = [
-        fault for master in prepared.masters for fault in marker_faults(master, course.config)
-    ]
-    if faults := faults + prepared.withheld.faults:
+    markers = [each for master in prepared.masters for each in marker_faults(master, course.config)]
+    if faults := markers + prepared.withheld.faults:
         raise CourseError("\n".join(["Nothing was released: answers would go out.", *faults]))
 
 

@@ -57,10 +57,10 @@ class Literals:
             return made if value.size else self._call(np.empty, value.shape, str(value.dtype))
         if kind is np.random.Generator:
             return self._call(recorded_rng, value.bit_generator.state)
-        if kind.__module__.startswith("pandas") and kind.__name__ in ("DataFrame", "Series"):
-            cells = dict(value.items()) if kind.__name__ == "DataFrame" else value.tolist()
-            named = {} if kind.__name__ == "DataFrame" else {"name": value.name}
-            return self._call(kind, cells, value.index.tolist(), **named)
+        if kind.__module__.startswith("pandas") and kind.__name__ == "DataFrame":
+            return self._call(kind, dict(value.items()), value.index.tolist())
+        if kind.__module__.startswith("pandas") and kind.__name__ == "Series":
+            return self._call(kind, value.tolist(), value.index.tolist(), name=value.name)
         if hasattr(value, "get_params") and not any(name.endswith("_") for name in vars(value)):
             return self._call(kind, **value.get_params(deep=False))
         raise NotDataError(f"a {kind.__name__}")

@@ -55,10 +55,7 @@ def write_visible_checks(course: Course, lesson: str, masters: Sequence[Master])
             raise CourseError(
                 f"{path} has the name of a module in {_FOLDER}/. Remove or rename it."
             )
-        names = {
-            name.removeprefix(f"{module}.") for name in imported if name.startswith(f"{module}.")
-        }
-        names |= set(re.findall(rf"\b(?:{_aliases(module, released)})\.(\w+)", "\n".join(released)))
+        names = _names_from(module, imported, "\n".join(released))
         heading = f'{_HEADING}\n\n{digest_of(files, sorted(names))}\n"""\n'
         if not present.startswith(heading):
             write_atomically(path, heading + _module(course, lesson, module, names))
@@ -75,8 +72,11 @@ def _code(masters: Sequence[Master], version: str) -> list[str]:
     return [getattr(p, version) for master in masters for p in master.parts if p.kind == "code"]
 
 
-def _aliases(module: str, sources: list[str]) -> str:
-    return "|".join([module, *re.findall(rf"\b{module} as (\w+)", "\n".join(sources))])
+def _names_from(module: str, imported: list[str], code: str) -> set[str]:
+    """The names that code takes from a module, by importing them or after a dot."""
+    names = {name.removeprefix(f"{module}.") for name in imported if name.startswith(f"{module}.")}
+    aliases = "|".join([module, *re.findall(rf"\b{module} as (\w+)", code)])
+    return names.union(re.findall(rf"\b(?:{aliases})\.(\w+)", code))
 
 
 def _module(course: Course, lesson: str, module: str, names: set[str]) -> str:

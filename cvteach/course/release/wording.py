@@ -1,6 +1,7 @@
 """Put right what an instructor's text tells students: the points, and where the answers are."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -33,12 +34,10 @@ def drop_pointers(cells: Sequence[NotebookNode]) -> None:
 def state_points(cells: Sequence[NotebookNode]) -> None:
     """Make each heading's "(3 points)" the sum of the points in its section."""
     headings = list(_headings(cells))
+    labels = Counter((each.cell, each.level) for each in headings if each.label)
     # From the end, so that a change does not move the labels that are still to come.
     for position, heading in reversed(list(enumerate(headings))):
-        peers = [
-            h for h in headings if h.label and (h.cell, h.level) == (heading.cell, heading.level)
-        ]
-        if not heading.label or len(peers) > 1:
+        if not heading.label or labels[heading.cell, heading.level] > 1:
             continue
         ends = (h.cell for h in headings[position + 1 :] if h.level <= heading.level)
         roles = (c.metadata.get("nbgrader", {}) for c in cells[heading.cell : next(ends, None)])

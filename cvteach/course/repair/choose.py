@@ -101,9 +101,8 @@ def _looks_foreign(master: Master, cells: list[Submitted]) -> bool:
     """Another assignment's notebook can have the right name, and ids such as q1."""
     texts = {tidy(cell.source) for cell in cells}
     given = [tidy(part.released) in texts for part in master.parts if not part.is_answer]
-    return sum(given) < len(given) / 4 and defined_by(cells).isdisjoint(
-        name for names in targets(master).values() for name in names
-    )
+    asked = (name for names in targets(master).values() for name in names)
+    return sum(given) < len(given) / 4 and defined_by(cells).isdisjoint(asked)
 
 
 def _is_named(master: Master, name: str) -> bool:

@@ -22,9 +22,8 @@ def work_elsewhere(
     if not blank or not notebook.to_run:
         return
     sources = "\n".join(cell.source for cell in notebook.cells if cell.is_theirs)
-    wanted = {
-        n for i, ns in targets(notebook.master).items() if parts[i].grade_id in blank for n in ns
-    }
+    to_define = targets(notebook.master).items()
+    wanted = {name for at, names in to_define if parts[at].grade_id in blank for name in names}
     places = [name for name, path in others.items() if not _is_aid(name, path, sources, wanted)]
     places += [
         f"{name} (an autosave)"

@@ -27,9 +27,8 @@ def match_by_label(draft: Draft) -> None:
         draft.found[index], *copies = (cell for cell, _ in claimants)
         if copies:
             _settle_copies(draft, index, copies)
-    if any(part.grade_id for part in draft.master.parts) and not any(
-        cell.grade_id for cell in draft.cells
-    ):
+    has_metadata = any(cell.grade_id for cell in draft.cells)
+    if not has_metadata and any(part.grade_id for part in draft.master.parts):
         draft.repairs.append("The cells had lost their metadata, and were matched by content.")
 
 

@@ -24,6 +24,7 @@ _LISTED = 10
 _LONGEST_REASON = 200
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 _TIMEOUT = click.option(
     "--timeout",
     type=click.FloatRange(0, 3600, min_open=True),
@@ -136,12 +137,7 @@ def new(name: str | None, chosen: tuple[str, ...], variants: bool) -> None:
 @main.command()
 @click.argument("lesson", metavar="NAME")
 @click.option("--student", metavar="ID", required=True, help="The id that the student types.")
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    required=True,
-    help="Where to write the notebook.",
-)
+@click.option("--output", type=_NEW_FILE, required=True, help="Where to write the notebook.")
 def preview(lesson: str, student: str, output: Path) -> None:
     """Write one student's notebook, with their own tasks solved."""
     course = _course()
@@ -161,7 +157,7 @@ def preview(lesson: str, student: str, output: Path) -> None:
     help="For Canvas, for Moodle, or to print, with the key in a second file.",
 )
 @click.option("--versions", type=click.IntRange(1, 1000), default=10, show_default=True)
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), required=True)
+@click.option("--output", type=_NEW_FILE, required=True)
 @click.option("--seed", type=click.IntRange(0), help="Make an earlier quiz again.")
 def quiz(
     lessons: tuple[str, ...], form: str, versions: int, output: Path, seed: int | None
@@ -229,7 +225,7 @@ def mark(markers: tuple[str, ...], port: int | None, no_open: bool, in_container
 
 @main.command()
 @click.argument("lesson")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A sheet to write.")
+@click.option("--output", type=_NEW_FILE, help="A sheet to write.")
 @click.option("--read", type=_FILE, help="A sheet that has been filled in.")
 @click.option("--marker", metavar="NAME", help="Who filled it in.  [default: the file's name]")
 def sheet(lesson: str, output: Path | None, read: Path | None, marker: str | None) -> None:
@@ -255,12 +251,7 @@ def sheet(lesson: str, output: Path | None, read: Path | None, marker: str | Non
 @main.command()
 @click.argument("lesson")
 @click.option("--gradebook", type=_FILE, required=True, help="As exported from your platform.")
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    required=True,
-    help="Where to write the filled copy.",
-)
+@click.option("--output", type=_NEW_FILE, required=True, help="Where to write the filled copy.")
 @click.option(
     "--column", metavar="NAME", help="The column to fill, if its name is not the lesson's."
 )
@@ -339,11 +330,10 @@ def gradescope(lesson: str, timeout: float | None, memory: int, minutes: int) ->
 def site(folder: Path, pyodide: Path | None) -> None:
     """Build a website that runs the lessons or, in a course, its released assignments."""
     _need_nbgrader()
-    from cvteach.course.common.layout import CONFIG_FILE
+    from cvteach.course.common.layout import course_root
     from cvteach.course.site.build import build_site
 
-    in_course = any((each / CONFIG_FILE).is_file() for each in (Path.cwd(), *Path.cwd().parents))
-    names = build_site(folder, _course() if in_course else None, pyodide, _say)
+    names = build_site(folder, _course() if course_root(Path.cwd()) else None, pyodide, _say)
     _say("\n  ".join([f"The site is in {folder}. Anyone with its address can read:", *names]))
     _say("Put that folder on any web host. To try it, run `python -m http.server` in it.")
 
@@ -412,19 +402,17 @@ def _progress(items: Iterator[T], total: int) -> Iterable[T]:
 
 
 def _show(summary: "Summary") -> None:
-    _say(
-        f"\n{summary.folder.name}: {summary.scored} of {summary.students} have a score.", bold=True
-    )
+    lesson = summary.folder.name
+    _say(f"\n{lesson}: {summary.scored} of {summary.students} have a score.", bold=True)
     for heading, students in summary.attention.items():
-        if heading == "Unmarked" and students:
-            _say(
-                f"Unmarked: {len(students)}. Run `cvteach mark` for the written answers.", bold=True
-            )
-        elif students:
-            _say(f"{heading}: {len(students)}", bold=True)
+        count = len(students)
+        if count and heading == "Unmarked":
+            _say(f"Unmarked: {count}. Run `cvteach mark` for the written answers.", bold=True)
+        elif count:
+            _say(f"{heading}: {count}", bold=True)
             for student, reason in islice(students.items(), _LISTED):
                 cut = "..." if len(reason) > _LONGEST_REASON else ""
                 _say(f"  {student}{': ' * bool(reason)}{reason[:_LONGEST_REASON]}{cut}")
-            if len(students) > _LISTED:
-                _say(f"  and {len(students) - _LISTED} more, in the report")
+            if count > _LISTED:
+                _say(f"  and {count - _LISTED} more, in the report")
     _say(f"grades.csv, feedback/ and report.html are in {summary.folder}.")

@@ -125,14 +125,18 @@ def find_course(start: Path) -> Course:
     cvteach.course.common.errors.CourseError: / is not in a course: ...
     """
     start = start.resolve()
-    for root in (start, *start.parents):
-        if (root / CONFIG_FILE).is_file():
-            try:
-                config = PyFileConfigLoader(CONFIG_FILE, path=str(root)).load_config()
-            except Exception as error:
-                raise CourseError(f"{root / CONFIG_FILE} does not run: {error!r}.") from error
-            return Course(root / config.CourseDirectory.get("root", ""), config)
-    raise CourseError(
-        f"{start} is not in a course: there is no {CONFIG_FILE} here or above. "
-        "Change to the course's folder, or make one with `cvteach init DIR`."
-    )
+    if not (root := course_root(start)):
+        raise CourseError(
+            f"{start} is not in a course: there is no {CONFIG_FILE} here or above. "
+            "Change to the course's folder, or make one with `cvteach init DIR`."
+        )
+    try:
+        config = PyFileConfigLoader(CONFIG_FILE, path=str(root)).load_config()
+    except Exception as error:
+        raise CourseError(f"{root / CONFIG_FILE} does not run: {error!r}.") from error
+    return Course(root / config.CourseDirectory.get("root", ""), config)
+
+
+def course_root(start: Path) -> Path | None:
+    """The nearest folder, from `start` upwards, that holds a course's configuration."""
+    return next((each for each in (start, *start.parents) if (each / CONFIG_FILE).is_file()), None)

@@ -20,13 +20,13 @@ WORKSHEET = "simulated-gradebook.csv"
 _NAMES = {100 + number: f"Simulated Student {number:02}" for number in range(1, STUDENTS + 1)}
 
 
-def create_demo(root: Path, say: Callable[[str], None] = print, *, seed: int = 0) -> Course:
+def create_demo(root: Path, say: Callable[[str], None] = print) -> Course:
     """Make a course in a new or empty folder, with a download and a gradebook as Moodle gives."""
     if root.exists() and any(root.iterdir()):
         raise CourseError(f"{root} is not empty. Give a new or empty folder for the demo.")
     course = create_course(root).course
     handout = (release(course, LESSON, say) / f"{LESSON}.ipynb").read_bytes()
-    work = simulated_class(handout, random.Random(seed))
+    work = simulated_class(handout, random.Random(0))
     with zipfile.ZipFile(course.root / DOWNLOAD, "w", zipfile.ZIP_DEFLATED) as download:
         for (number, name), sent in zip(_NAMES.items(), work, strict=True):
             for file, text in sent.items():

@@ -7,6 +7,7 @@ that goes on, and last the request's token and an `Outcome`. Before any request 
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -20,7 +21,7 @@ RESERVE_BYTES = 100_000
 
 
 @dataclass(frozen=True)
-class Passage:
+class CellPart:
     """A cell, or the visible or hidden part of a test. `statements` runs only the first few."""
 
     source: str
@@ -36,7 +37,7 @@ class Passage:
 class Request:
     """A part to run, and how much it may show. No earlier cell can know the `token`."""
 
-    part: Passage
+    part: CellPart
     token: str
     printed_bytes: int
     displayed_bytes: int
@@ -45,11 +46,11 @@ class Request:
     def decode(cls, line: bytes) -> Self:
         """Read what `encode(asdict(request))` wrote."""
         fields = json.loads(line)
-        return cls(Passage(**fields.pop("part")), **fields)
+        return cls(CellPart(**fields.pop("part")), **fields)
 
 
 @dataclass(frozen=True)
-class Docket:
+class ExpectedChecks:
     """What the judge is told of a test, and its kernel never is: see `Job`."""
 
     checks: list[tuple[int, str]]
@@ -63,7 +64,7 @@ class Settings:
 
     limits: Limits
     scratch: str
-    preload: list[str]
+    preload: Sequence[str]
     landlock: int
     readable: list[str]
     user: int | None

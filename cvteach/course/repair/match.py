@@ -27,9 +27,8 @@ def match_by_label(draft: Draft) -> None:
         draft.found[index], *copies = (cell for cell, _ in claimants)
         if copies:
             _settle_copies(draft, index, copies)
-    if any(part.grade_id for part in draft.master.parts) and not any(
-        cell.grade_id for cell in draft.cells
-    ):
+    has_metadata = any(cell.grade_id for cell in draft.cells)
+    if not has_metadata and any(part.grade_id for part in draft.master.parts):
         draft.repairs.append("The cells had lost their metadata, and were matched by content.")
 
 
@@ -46,9 +45,8 @@ def match_repeated_text(draft: Draft) -> None:
 def match_by_position(draft: Draft) -> None:
     """Take new cells that stand exactly where answers are missing to be those answers."""
     runs = defaultdict[tuple[int, str], list[Submitted]](list)
-    for above, cell in draft.added():
-        if cell.source.strip() and not any(cell in each for each in draft.retyped.values()):
-            runs[above, cell.kind].append(cell)
+    for above, cell in draft.unclaimed():
+        runs[above, cell.kind].append(cell)
     parts = draft.master.parts
     gaps = {above: draft.gap(above) for above, _ in runs}
     for (above, kind), cells in runs.items():

@@ -1,6 +1,5 @@
 """The tables that ship as CSV files: three real ones and the made-up loans."""
 
-import csv
 from functools import cache
 from importlib.resources import files
 
@@ -62,11 +61,11 @@ def _load(
 @cache
 def _columns(name: str) -> dict[str, Array]:
     text = (files("cvteach.datasets") / "tables" / f"{name}.csv").read_text(encoding="utf-8")
-    columns = zip(*csv.reader(text.splitlines()), strict=True)
-    return {heading: _parse(cells) for heading, *cells in columns}
+    cells = np.loadtxt(text.splitlines(), object, delimiter=",", quotechar='"', comments=None)
+    return {column[0]: _parse(column[1:]) for column in cells.T}
 
 
-def _parse(cells: list[str]) -> Array:
+def _parse(cells: Array) -> Array:
     try:
         return np.array([float(cell or "nan") for cell in cells])
     except ValueError:

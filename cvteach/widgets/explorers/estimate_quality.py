@@ -11,6 +11,7 @@ from cvteach.checks import reading
 from cvteach.checks.engine.exercise import Wrong
 from cvteach.checks.engine.wording import listed
 from cvteach.core import EstimateQuality, Polynomial, Split
+from cvteach.core.fast.polynomials import fitted_values
 from cvteach.core.inputs import Floats
 from cvteach.core.scoring import standard_error
 from cvteach.core.simulation import PROBE_ROWS, draw_samples, estimate_on_each
@@ -131,9 +132,12 @@ def _ladder(study: str) -> dict[int, EstimateQuality]:
 
 
 def _fold_errors(tables: list[Table], splits: Sequence[Split]) -> Floats:
-    """Validation errors, as tables × folds × degrees."""
-    splits = list(splits)
-    return np.array([Data(t.X, t.y).errors(POLYNOMIALS.models, splits)[1] for t in tables])
+    """Validation errors, as tables × folds × degrees. The tables share their x."""
+    counts = np.array([[np.bincount(rows, minlength=ROWS) for rows in split] for split in splits])
+    trained, held = counts[:, 0], counts[:, 1, None]
+    y = np.array([table.y for table in tables])[:, None]
+    misses = fitted_values(tables[0].X[:, 0], y, trained, DEGREES[-1]) - y[:, None]
+    return np.asarray(np.vecdot(misses, misses * held) / held.sum(axis=2))
 
 
 def _at_minima(

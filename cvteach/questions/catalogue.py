@@ -5,9 +5,10 @@ import importlib
 import pkgutil
 from collections.abc import Iterable, Sequence
 from functools import cache
+from types import ModuleType
 
 from cvteach.questions import lessons
-from cvteach.questions.question import Question
+from cvteach.questions.question import Problem, Question
 
 
 @cache
@@ -15,10 +16,8 @@ def by_lesson() -> dict[str, list[Question]]:
     """Each lesson's questions, in teaching order."""
     names = pkgutil.iter_modules(lessons.__path__, f"{lessons.__name__}.")
     modules = [importlib.import_module(module.name) for module in names]
-    return {
-        module.LESSON: [found for found in vars(module).values() if isinstance(found, Question)]
-        for module in sorted(modules, key=lambda module: module.LESSON)
-    }
+    modules.sort(key=lambda module: module.LESSON)
+    return {module.LESSON: _questions_in(module) for module in modules}
 
 
 def find(name: str) -> Question:
@@ -38,6 +37,16 @@ def standalone(names: Sequence[str]) -> list[Question]:
     for name in names:
         _require("lesson", name, by_lesson())
     return [q for name in dict.fromkeys(names) for q in by_lesson()[name] if not q.is_prediction]
+
+
+def _questions_in(module: ModuleType) -> list[Question]:
+    def asked(name: str, found: Question | Problem) -> Question:
+        if isinstance(found, Question):
+            return found
+        return Question(name, lambda rng: found, is_prediction=True)
+
+    members = vars(module).items()
+    return [asked(name, found) for name, found in members if isinstance(found, Question | Problem)]
 
 
 def _require(kind: str, name: object, known: Iterable[str]) -> None:

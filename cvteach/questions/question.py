@@ -89,9 +89,9 @@ def question(*exercises: str) -> Callable[[Draw], Question]:
     return lambda draw: Question(draw.__name__, draw, exercises)
 
 
-def prediction(make: Callable[[], Problem]) -> Question:
-    """Make a question, about what the next cell will show, of a function that gives its problem."""
-    return Question(make.__name__, lambda rng: make(), is_prediction=True)
+def prediction(text: str, right: Option, *wrong: Option) -> Problem:
+    """A problem about what the next cell will show. It is asked by the name of its variable."""
+    return Problem(text, right, wrong)
 
 
 def shuffled(rng: Generator, items: Iterable[T]) -> list[T]:

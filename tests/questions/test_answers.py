@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import cvteach as cv
 from cvteach.checks.engine.catalogue import all_lessons
-from cvteach.questions.catalogue import by_lesson, standalone
+from cvteach.questions.catalogue import by_lesson, find, standalone
 from cvteach.questions.question import Option, Problem, question
 from tests.questions import solvers
 
@@ -47,6 +47,14 @@ def test_versions_differ_and_neither_place_nor_length_gives_the_answer_away(aske
     for version in versions:
         assert len(version.options) >= 3
         assert all(option.why for option in version.options.values())
+
+
+def test_the_degrees_in_the_largest_drop_are_those_of_the_cars():
+    cars = cv.datasets.auto()
+    errors = [cv.loocv(cv.Polynomial(d), cars["horsepower"], cars.y).error for d in range(1, 11)]
+    drop, lowest = np.diff(errors).argmin() + 2, np.argmin(errors) + 1
+    right = find("predict_largest_drop").version(0).problem.right
+    assert right.text == f"at degree {drop}, and be lowest at degree {lowest}"
 
 
 def test_every_lesson_has_five_questions_and_one_for_each_exercise():

@@ -190,114 +190,83 @@ def repeated_fits_bug(rng: Generator) -> Problem:
     return find_the_bug(rng, task, code, bugs)
 
 
-@prediction
-def predict_cloud_of_fits() -> Problem:
-    return Problem(
-        "From sample to sample…",
-        Option(
-            "the lines agree but miss the curve; degree 8 scatters around it",
-            "A stiff model makes the same mistake each time. A flexible one follows each "
-            "sample's noise.",
-        ),
-        [
-            Option(
-                "the lines scatter around the curve; degree 8 agrees but misses it",
-                "A line cannot bend, so no sample can bring it to the curve.",
-            ),
-            Option(
-                "the lines scatter and miss the curve; degree 8 agrees and hits it",
-                "Flexibility has a price: the fit moves with the noise.",
-            ),
-        ],
-    )
+predict_cloud_of_fits = prediction(
+    "From sample to sample…",
+    Option(
+        "the lines agree but miss the curve; degree 8 scatters around it",
+        "A stiff model makes the same mistake each time. A flexible one follows each "
+        "sample's noise.",
+    ),
+    Option(
+        "the lines scatter around the curve; degree 8 agrees but misses it",
+        "A line cannot bend, so no sample can bring it to the curve.",
+    ),
+    Option(
+        "the lines scatter and miss the curve; degree 8 agrees and hits it",
+        "Flexibility has a price: the fit moves with the noise.",
+    ),
+)
 
+predict_largest_part = prediction(
+    "The largest part at degrees 1, 3 and 9 will be, in turn…",
+    Option(
+        "bias², noise, variance",
+        "The line is too stiff, degree 3 is about right, and degree 9 follows the noise.",
+    ),
+    Option(
+        "variance, noise, bias²", "It is the flexible model that changes from sample to sample."
+    ),
+    Option(
+        "bias², variance, noise", "The noise is the same at every degree, while the variance grows."
+    ),
+    Option("noise, noise, noise", "The noise is the largest only where the model is about right."),
+)
 
-@prediction
-def predict_largest_part() -> Problem:
-    return Problem(
-        "The largest part at degrees 1, 3 and 9 will be, in turn…",
-        Option(
-            "bias², noise, variance",
-            "The line is too stiff, degree 3 is about right, and degree 9 follows the noise.",
-        ),
-        [
-            Option(
-                "variance, noise, bias²",
-                "It is the flexible model that changes from sample to sample.",
-            ),
-            Option(
-                "bias², variance, noise",
-                "The noise is the same at every degree, while the variance grows.",
-            ),
-            Option(
-                "noise, noise, noise",
-                "The noise is the largest only where the model is about right.",
-            ),
-        ],
-    )
+predict_rising_penalty = prediction(
+    "As `alpha` rises, the model passes through…",
+    Option(
+        "high variance, ok, high bias",
+        "A penalty makes a flexible model stiffer: at first enough, and then too much.",
+    ),
+    Option("high bias, ok, high variance", "With no penalty the model is at its most flexible."),
+    Option(
+        "high variance, ok, still ok",
+        "A huge penalty flattens the fit until it misses the pattern.",
+    ),
+)
 
+predict_more_rows = prediction(
+    "As rows are added…",
+    Option(
+        "the training error rises, and degree 5 gains more",
+        "Many rows are harder to fit than a few, and they tame the flexible model's variance.",
+    ),
+    Option(
+        "the training error falls, and degree 5 gains more",
+        "It is the validation error that falls. A few rows are easy to fit closely.",
+    ),
+    Option(
+        "the training error rises, and the line gains more",
+        "The line's trouble is bias, which rows do not cure.",
+    ),
+)
 
-@prediction
-def predict_rising_penalty() -> Problem:
-    return Problem(
-        "As `alpha` rises, the model passes through…",
-        Option(
-            "high variance, ok, high bias",
-            "A penalty makes a flexible model stiffer: at first enough, and then too much.",
-        ),
-        [
-            Option(
-                "high bias, ok, high variance", "With no penalty the model is at its most flexible."
-            ),
-            Option(
-                "high variance, ok, still ok",
-                "A huge penalty flattens the fit until it misses the pattern.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_more_rows() -> Problem:
-    return Problem(
-        "As rows are added…",
-        Option(
-            "the training error rises, and degree 5 gains more",
-            "Many rows are harder to fit than a few, and they tame the flexible model's variance.",
-        ),
-        [
-            Option(
-                "the training error falls, and degree 5 gains more",
-                "It is the validation error that falls. A few rows are easy to fit closely.",
-            ),
-            Option(
-                "the training error rises, and the line gains more",
-                "The line's trouble is bias, which rows do not cure.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_few_and_many_cars() -> Problem:
-    return Problem(
-        "The winner will be…",
-        Option(
-            "degree 1 with 40 cars, and degree 2 with 294",
-            "Forty cars cannot pin down 28 coefficients, but 294 can.",
-        ),
-        [
-            Option(
-                "degree 2 with 40 cars, and degree 1 with 294",
-                "The larger model is the one that needs many rows.",
-            ),
-            Option(
-                "degree 1 with 40 cars, and still with 294",
-                "With enough rows, the squares and products find real shape.",
-            ),
-            Option(
-                "degree 2 with 40 cars, and still with 294",
-                "With nearly as many coefficients as rows, it fits the noise.",
-            ),
-        ],
-    )
+predict_few_and_many_cars = prediction(
+    "The winner will be…",
+    Option(
+        "degree 1 with 40 cars, and degree 2 with 294",
+        "Forty cars cannot pin down 28 coefficients, but 294 can.",
+    ),
+    Option(
+        "degree 2 with 40 cars, and degree 1 with 294",
+        "The larger model is the one that needs many rows.",
+    ),
+    Option(
+        "degree 1 with 40 cars, and still with 294",
+        "With enough rows, the squares and products find real shape.",
+    ),
+    Option(
+        "degree 2 with 40 cars, and still with 294",
+        "With nearly as many coefficients as rows, it fits the noise.",
+    ),
+)

@@ -183,26 +183,22 @@ def capstone_bug(rng: Generator) -> Problem:
     return find_the_bug(rng, task, code, bugs)
 
 
-@prediction
-def predict_test_set() -> Problem:
-    return Problem(
-        "With the candidates as given…",
-        Option(
-            "logistic regression wins; its test error is within 3 points of the estimate",
-            "An honest estimate misses only by the luck of the rows, and that can go either way.",
-        ),
-        [
-            Option(
-                "logistic regression wins; its test error is over 3 points above the estimate",
-                "So large a gap would suggest a leak, or a choice among very many candidates.",
-            ),
-            Option(
-                "a tree wins; its test error is within 3 points of the estimate",
-                "Here many features each add a little risk, which suits a weighted sum.",
-            ),
-            Option(
-                "nearest neighbours win; their test error is within 3 points of the estimate",
-                "With so many columns, even the nearest loans are not much alike.",
-            ),
-        ],
-    )
+predict_test_set = prediction(
+    "With the candidates as given…",
+    Option(
+        "logistic regression wins; its test error is within 3 points of the estimate",
+        "An honest estimate misses only by the luck of the rows, and that can go either way.",
+    ),
+    Option(
+        "logistic regression wins; its test error is over 3 points above the estimate",
+        "So large a gap would suggest a leak, or a choice among very many candidates.",
+    ),
+    Option(
+        "a tree wins; its test error is within 3 points of the estimate",
+        "Here many features each add a little risk, which suits a weighted sum.",
+    ),
+    Option(
+        "nearest neighbours win; their test error is within 3 points of the estimate",
+        "With so many columns, even the nearest loans are not much alike.",
+    ),
+)

@@ -198,49 +198,30 @@ def grouped_search_bug(rng: Generator) -> Problem:
     return find_the_bug(rng, task, code, bugs)
 
 
-@prediction
-def predict_what_is_estimated() -> Problem:
-    return Problem(
-        "Over many samples, the estimate and the fitted model's true error…",
-        Option("are hardly related", "The estimate is about the procedure, not about this fit."),
-        [
-            Option("rise and fall together", "Rows with little noise flatter any fit."),
-            Option("are nearly equal each time", "Only their averages are close."),
-        ],
-    )
+predict_what_is_estimated = prediction(
+    "Over many samples, the estimate and the fitted model's true error…",
+    Option("are hardly related", "The estimate is about the procedure, not about this fit."),
+    Option("rise and fall together", "Rows with little noise flatter any fit."),
+    Option("are nearly equal each time", "Only their averages are close."),
+)
 
+predict_repeated_coverage = prediction(
+    "With five repeats, plain intervals hold the truth…",
+    Option("less often", "They get narrower, but the sample is as lucky or unlucky as before."),
+    Option("more often", "The estimate improves a little, but the interval shrinks a lot."),
+    Option("just as often", "That would be so if each repeat brought new rows."),
+)
 
-@prediction
-def predict_repeated_coverage() -> Problem:
-    return Problem(
-        "With five repeats, plain intervals hold the truth…",
-        Option("less often", "They get narrower, but the sample is as lucky or unlucky as before."),
-        [
-            Option("more often", "The estimate improves a little, but the interval shrinks a lot."),
-            Option("just as often", "That would be so if each repeat brought new rows."),
-        ],
-    )
+predict_seven_against_two = prediction(
+    "The corrected interval for degree 7 minus degree 2…",
+    Option("holds 0", "Every shuffle uses the same cars, and with them the same luck."),
+    Option("lies below 0", "Winning most shuffles rules out only the luck of the split."),
+    Option("lies above 0", "It is centred on the mean difference, which is below 0."),
+)
 
-
-@prediction
-def predict_seven_against_two() -> Problem:
-    return Problem(
-        "The corrected interval for degree 7 minus degree 2…",
-        Option("holds 0", "Every shuffle uses the same cars, and with them the same luck."),
-        [
-            Option("lies below 0", "Winning most shuffles rules out only the luck of the split."),
-            Option("lies above 0", "It is centred on the mean difference, which is below 0."),
-        ],
-    )
-
-
-@prediction
-def predict_rows_left_out() -> Problem:
-    return Problem(
-        "A resample of a large table leaves out…",
-        Option("about a third of its rows", "A row escapes n draws with chance (1 − 1/n)ⁿ ≈ 0.37."),
-        [
-            Option("almost none of its rows", "There are more draws, but more rows to miss too."),
-            Option("about two thirds of its rows", "That is the share that it holds."),
-        ],
-    )
+predict_rows_left_out = prediction(
+    "A resample of a large table leaves out…",
+    Option("about a third of its rows", "A row escapes n draws with chance (1 − 1/n)ⁿ ≈ 0.37."),
+    Option("almost none of its rows", "There are more draws, but more rows to miss too."),
+    Option("about two thirds of its rows", "That is the share that it holds."),
+)

@@ -172,102 +172,70 @@ def kfold_cost(rng: Generator) -> Problem:
     )
 
 
-@prediction
-def predict_five_folds() -> Problem:
-    return Problem(
-        "With 5 folds, each row…",
-        Option(
-            "trains 4 times and validates once; the errors differ widely",
-            "A row validates in its own fold's turn. Each fold is a small sample, so its "
-            "error is noisy.",
-        ),
-        [
-            Option(
-                "trains 4 times and validates once; the errors are nearly equal",
-                "Nine or ten cars are too few for so steady an error.",
-            ),
-            Option(
-                "trains once and validates 4 times; the errors differ widely",
-                "One fold validates, and all the others train.",
-            ),
-        ],
-    )
+predict_five_folds = prediction(
+    "With 5 folds, each row…",
+    Option(
+        "trains 4 times and validates once; the errors differ widely",
+        "A row validates in its own fold's turn. Each fold is a small sample, so its "
+        "error is noisy.",
+    ),
+    Option(
+        "trains 4 times and validates once; the errors are nearly equal",
+        "Nine or ten cars are too few for so steady an error.",
+    ),
+    Option(
+        "trains once and validates 4 times; the errors differ widely",
+        "One fold validates, and all the others train.",
+    ),
+)
 
+predict_mean_of_sums = prediction(
+    "From 10 folds to 5, the mean of the sums…",
+    Option("about doubles", "Each fold has twice as many squared errors to add up."),
+    Option("stays about the same", "The mean of the means does. A sum grows with its fold."),
+    Option(
+        "about halves",
+        "There are half as many folds, but we average over them, and each is larger.",
+    ),
+)
 
-@prediction
-def predict_mean_of_sums() -> Problem:
-    return Problem(
-        "From 10 folds to 5, the mean of the sums…",
-        Option("about doubles", "Each fold has twice as many squared errors to add up."),
-        [
-            Option(
-                "stays about the same", "The mean of the means does. A sum grows with its fold."
-            ),
-            Option(
-                "about halves",
-                "There are half as many folds, but we average over them, and each is larger.",
-            ),
-        ],
-    )
+predict_two_folds = prediction(
+    "On average, 2-fold cross-validation reports…",
+    Option("too much error", "Each model has half of the rows, so it is worse than the final one."),
+    Option("too little error", "That happens when a model is scored on rows that it has seen."),
+    Option("just the right error", "It would be right for a model fitted on half of the rows."),
+)
 
+predict_lowest_and_chosen = prediction(
+    "Among degrees 1 to 10…",
+    Option(
+        "a higher degree has the lowest error, and the rule chooses 2",
+        "From degree 2 on, the errors are within a standard error of each other, and 2 is "
+        "the simplest.",
+    ),
+    Option(
+        "a higher degree has the lowest error, and the rule chooses it",
+        "The rule gives up a small lead for a simpler model.",
+    ),
+    Option(
+        "degree 2 has the lowest error, and the rule chooses 1",
+        "The line is more than a standard error behind.",
+    ),
+)
 
-@prediction
-def predict_two_folds() -> Problem:
-    return Problem(
-        "On average, 2-fold cross-validation reports…",
-        Option(
-            "too much error", "Each model has half of the rows, so it is worse than the final one."
-        ),
-        [
-            Option(
-                "too little error", "That happens when a model is scored on rows that it has seen."
-            ),
-            Option(
-                "just the right error", "It would be right for a model fitted on half of the rows."
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_lowest_and_chosen() -> Problem:
-    return Problem(
-        "Among degrees 1 to 10…",
-        Option(
-            "a higher degree has the lowest error, and the rule chooses 2",
-            "From degree 2 on, the errors are within a standard error of each other, and 2 is "
-            "the simplest.",
-        ),
-        [
-            Option(
-                "a higher degree has the lowest error, and the rule chooses it",
-                "The rule gives up a small lead for a simpler model.",
-            ),
-            Option(
-                "degree 2 has the lowest error, and the rule chooses 1",
-                "The line is more than a standard error behind.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_shuffles_won() -> Problem:
-    return Problem(
-        "Degree 7 will beat degree 2 in…",
-        Option(
-            "nearly all of the shuffles",
-            "Every shuffle uses the same cars, so whatever suits degree 7 in this sample is "
-            "there each time.",
-        ),
-        [
-            Option(
-                "about half of the shuffles",
-                "A shuffle changes the luck of the split, and leaves the luck of the sample.",
-            ),
-            Option(
-                "hardly any of the shuffles",
-                "The rule prefers degree 2 for being simple, not for having the lower error.",
-            ),
-        ],
-    )
+predict_shuffles_won = prediction(
+    "Degree 7 will beat degree 2 in…",
+    Option(
+        "nearly all of the shuffles",
+        "Every shuffle uses the same cars, so whatever suits degree 7 in this sample is "
+        "there each time.",
+    ),
+    Option(
+        "about half of the shuffles",
+        "A shuffle changes the luck of the split, and leaves the luck of the sample.",
+    ),
+    Option(
+        "hardly any of the shuffles",
+        "The rule prefers degree 2 for being simple, not for having the lower error.",
+    ),
+)

@@ -198,93 +198,67 @@ def sound_group_fold(rng: Generator) -> Problem | None:
     )
 
 
-@prediction
-def predict_selected_noise() -> Problem:
-    return Problem(
-        "The true error, and what this cross-validation reports, are…",
-        Option(
-            "50%, and nearly 0%",
-            "The columns were chosen for matching all 50 labels, those of the validation rows "
-            "included.",
-        ),
-        [
-            Option("50%, and about 50%", "That needs the columns to be chosen again in each fold."),
-            Option(
-                "nearly 0%, and nearly 0%", "Nothing can predict a coin toss for a new patient."
-            ),
-        ],
-    )
+predict_selected_noise = prediction(
+    "The true error, and what this cross-validation reports, are…",
+    Option(
+        "50%, and nearly 0%",
+        "The columns were chosen for matching all 50 labels, those of the validation rows "
+        "included.",
+    ),
+    Option("50%, and about 50%", "That needs the columns to be chosen again in each fold."),
+    Option("nearly 0%, and nearly 0%", "Nothing can predict a coin toss for a new patient."),
+)
 
+predict_more_candidates = prediction(
+    "With more useless candidates, the winner's…",
+    Option(
+        "cross-validated error falls, and its true error stays",
+        "More tries bring more luck, and no more skill.",
+    ),
+    Option(
+        "cross-validated error falls, and so does its true error",
+        "Every candidate is a coin toss on new rows.",
+    ),
+    Option(
+        "cross-validated error stays, and so does its true error",
+        "Each estimate is fair by itself, but the lowest of many is not.",
+    ),
+)
 
-@prediction
-def predict_more_candidates() -> Problem:
-    return Problem(
-        "With more useless candidates, the winner's…",
-        Option(
-            "cross-validated error falls, and its true error stays",
-            "More tries bring more luck, and no more skill.",
-        ),
-        [
-            Option(
-                "cross-validated error falls, and so does its true error",
-                "Every candidate is a coin toss on new rows.",
-            ),
-            Option(
-                "cross-validated error stays, and so does its true error",
-                "Each estimate is fair by itself, but the lowest of many is not.",
-            ),
-        ],
-    )
+predict_rare_class = prediction(
+    "Five shuffled folds will get…",
+    Option("uneven numbers of rare rows", "A shuffle gives two each only on average."),
+    Option("two rare rows each", "That takes stratified folds, or unusual luck."),
+)
 
+predict_patients = prediction(
+    "The estimate near the true error on new patients comes from…",
+    Option(
+        "whole patients; shuffled rows give too little error",
+        "With shuffled rows, the model need only recognise the patient.",
+    ),
+    Option(
+        "shuffled rows; whole patients give too much error",
+        "New patients really are that much harder than known ones.",
+    ),
+    Option(
+        "both, since each row is held out once either way",
+        "A held-out row is not new if its near twin is in training.",
+    ),
+)
 
-@prediction
-def predict_rare_class() -> Problem:
-    return Problem(
-        "Five shuffled folds will get…",
-        Option("uneven numbers of rare rows", "A shuffle gives two each only on average."),
-        [Option("two rare rows each", "That takes stratified folds, or unusual luck.")],
-    )
-
-
-@prediction
-def predict_patients() -> Problem:
-    return Problem(
-        "The estimate near the true error on new patients comes from…",
-        Option(
-            "whole patients; shuffled rows give too little error",
-            "With shuffled rows, the model need only recognise the patient.",
-        ),
-        [
-            Option(
-                "shuffled rows; whole patients give too much error",
-                "New patients really are that much harder than known ones.",
-            ),
-            Option(
-                "both, since each row is held out once either way",
-                "A held-out row is not new if its near twin is in training.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_forecast() -> Problem:
-    return Problem(
-        "Which model wins?",
-        Option(
-            "Shuffled folds prefer nearest days, but the wave forecasts better",
-            "Shuffling lets a day be filled in from the days on both sides, which no "
-            "forecaster has.",
-        ),
-        [
-            Option(
-                "Shuffled folds prefer nearest days, and they also forecast better",
-                "For all of next year, the nearest known days are the last five of December.",
-            ),
-            Option(
-                "Shuffled folds prefer the wave, and it also forecasts better",
-                "Between known days, the neighbours know that week's weather, and the wave does "
-                "not.",
-            ),
-        ],
-    )
+predict_forecast = prediction(
+    "Which model wins?",
+    Option(
+        "Shuffled folds prefer nearest days, but the wave forecasts better",
+        "Shuffling lets a day be filled in from the days on both sides, which no forecaster has.",
+    ),
+    Option(
+        "Shuffled folds prefer nearest days, and they also forecast better",
+        "For all of next year, the nearest known days are the last five of December.",
+    ),
+    Option(
+        "Shuffled folds prefer the wave, and it also forecasts better",
+        "Between known days, the neighbours know that week's weather, and the wave does not.",
+    ),
+)

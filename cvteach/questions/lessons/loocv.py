@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cvteach import core as cv
-from cvteach import datasets, reference
+from cvteach import reference
 from cvteach.questions.question import Option, Problem, pick, prediction, question
 from cvteach.questions.writing import find_the_bug, listed, number, table
 
@@ -173,95 +173,67 @@ def loocv_bug(rng: Generator) -> Problem:
     return find_the_bug(rng, task, code, bugs)
 
 
-@prediction
-def predict_leave_one_out() -> Problem:
-    return Problem(
-        "From fold to fold…",
-        Option(
-            "the curve hardly moves, the error jumps, and no shuffle changes the mean",
-            "The fits share nearly all their rows, each error rests on one car, and every car "
-            "has one turn.",
-        ),
-        [
-            Option(
-                "the curve hardly moves, the error jumps, and each shuffle changes the mean",
-                "A shuffle changes only the order of the same turns.",
-            ),
-            Option(
-                "the curve moves a lot, the error is steady, and no shuffle changes the mean",
-                "One row in 47 can seldom move a fit far, while single cars differ a lot.",
-            ),
-        ],
-    )
+predict_leave_one_out = prediction(
+    "From fold to fold…",
+    Option(
+        "the curve hardly moves, the error jumps, and no shuffle changes the mean",
+        "The fits share nearly all their rows, each error rests on one car, and every car "
+        "has one turn.",
+    ),
+    Option(
+        "the curve hardly moves, the error jumps, and each shuffle changes the mean",
+        "A shuffle changes only the order of the same turns.",
+    ),
+    Option(
+        "the curve moves a lot, the error is steady, and no shuffle changes the mean",
+        "One row in 47 can seldom move a fit far, while single cars differ a lot.",
+    ),
+)
 
+predict_half_or_all_but_one = prediction(
+    "Which comes closer on average?",
+    Option(
+        "Fitting on 29; fitting on 15 gives too much error",
+        "A model fitted on half of the rows is worse than the final one.",
+    ),
+    Option(
+        "Fitting on 29; fitting on 15 gives too little error",
+        "Fewer training rows make a worse model, and its error on new rows is higher.",
+    ),
+    Option(
+        "Fitting on 15; fitting on 29 gives too little error",
+        "The left-out row is new to its model, however many others were fitted.",
+    ),
+)
 
-@prediction
-def predict_half_or_all_but_one() -> Problem:
-    return Problem(
-        "Which comes closer on average?",
-        Option(
-            "Fitting on 29; fitting on 15 gives too much error",
-            "A model fitted on half of the rows is worse than the final one.",
-        ),
-        [
-            Option(
-                "Fitting on 29; fitting on 15 gives too little error",
-                "Fewer training rows make a worse model, and its error on new rows is higher.",
-            ),
-            Option(
-                "Fitting on 15; fitting on 29 gives too little error",
-                "The left-out row is new to its model, however many others were fitted.",
-            ),
-        ],
-    )
+predict_harder_pull = prediction(
+    "Which car pulls harder on the curve?",
+    Option(
+        "The most powerful, and leaving it out changes its residual more",
+        "At the edge there are few other cars to hold the curve in place.",
+    ),
+    Option(
+        "The most powerful, but leaving it out changes its residual less",
+        "The harder a row pulls, the further the curve springs back without it.",
+    ),
+    Option(
+        "The ordinary one, and leaving it out changes its residual more",
+        "Its many neighbours would hold the curve there without it.",
+    ),
+)
 
-
-@prediction
-def predict_harder_pull() -> Problem:
-    return Problem(
-        "Which car pulls harder on the curve?",
-        Option(
-            "The most powerful, and leaving it out changes its residual more",
-            "At the edge there are few other cars to hold the curve in place.",
-        ),
-        [
-            Option(
-                "The most powerful, but leaving it out changes its residual less",
-                "The harder a row pulls, the further the curve springs back without it.",
-            ),
-            Option(
-                "The ordinary one, and leaving it out changes its residual more",
-                "Its many neighbours would hold the curve there without it.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_largest_drop() -> Problem:
-    cars = datasets.auto()
-    errors = [
-        cv.loocv(cv.Polynomial(d), cars["horsepower"][:, None], cars.y).error for d in range(1, 11)
-    ]
-    drop, lowest = np.diff(errors).argmin() + 2, np.argmin(errors) + 1
-    return Problem(
-        "The error will drop most…",
-        Option(
-            f"at degree {drop}, and be lowest at degree {lowest}",
-            "One bend captures nearly all the shape. After that, small differences decide.",
-        ),
-        [
-            Option(
-                f"at degree {drop}, and be lowest at degree {drop}",
-                "The later degrees are so close that one of them edges ahead.",
-            ),
-            Option(
-                f"at degree {drop}, and be lowest at degree 10",
-                "Only the training error must fall all the way.",
-            ),
-            Option(
-                f"at degree {lowest}, and be lowest at degree {lowest}",
-                "The large gain comes with the first bend.",
-            ),
-        ],
-    )
+predict_largest_drop = prediction(
+    "The error will drop most…",
+    Option(
+        "at degree 2, and be lowest at degree 7",
+        "One bend captures nearly all the shape. After that, small differences decide.",
+    ),
+    Option(
+        "at degree 2, and be lowest at degree 2",
+        "The later degrees are so close that one of them edges ahead.",
+    ),
+    Option(
+        "at degree 2, and be lowest at degree 10", "Only the training error must fall all the way."
+    ),
+    Option("at degree 7, and be lowest at degree 7", "The large gain comes with the first bend."),
+)

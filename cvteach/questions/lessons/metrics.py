@@ -211,52 +211,31 @@ def scoring_bug(rng: Generator) -> Problem:
     return find_the_bug(rng, task, code, bugs)
 
 
-@prediction
-def predict_bad_loans_approved() -> Problem:
-    return Problem(
-        "Of the bad loans, the model approves about…",
-        Option("one in two", "Its mistakes fall mostly on the smaller class."),
-        [
-            Option("one in five", "That is its error over all loans, and most of those are good."),
-            Option("one in twenty", "A low error over all loans promises nothing for one class."),
-        ],
-    )
+predict_bad_loans_approved = prediction(
+    "Of the bad loans, the model approves about…",
+    Option("one in two", "Its mistakes fall mostly on the smaller class."),
+    Option("one in five", "That is its error over all loans, and most of those are good."),
+    Option("one in twenty", "A low error over all loans promises nothing for one class."),
+)
 
+predict_rare_positives = prediction(
+    "As positive rows become rare…",
+    Option("accuracy rises, recall falls", "Few rows reach one half, so few are flagged."),
+    Option("accuracy and recall both fall", "Leaving a row unflagged is nearly always right."),
+    Option("accuracy and recall both rise", "A rare class gets low probabilities."),
+)
 
-@prediction
-def predict_rare_positives() -> Problem:
-    return Problem(
-        "As positive rows become rare…",
-        Option("accuracy rises, recall falls", "Few rows reach one half, so few are flagged."),
-        [
-            Option(
-                "accuracy and recall both fall", "Leaving a row unflagged is nearly always right."
-            ),
-            Option("accuracy and recall both rise", "A rare class gets low probabilities."),
-        ],
-    )
+predict_squared_probabilities = prediction(
+    "After squaring…",
+    Option("only the log loss is worse", "The probabilities are wrong, but in the same order."),
+    Option("only the AUC is worse", "Does any pair of rows change places?"),
+    Option("both of the metrics are worse", "No two rows change places, so AUC stays."),
+    Option("neither metric changes", "Log loss looks at the probabilities themselves."),
+)
 
-
-@prediction
-def predict_squared_probabilities() -> Problem:
-    return Problem(
-        "After squaring…",
-        Option("only the log loss is worse", "The probabilities are wrong, but in the same order."),
-        [
-            Option("only the AUC is worse", "Does any pair of rows change places?"),
-            Option("both of the metrics are worse", "No two rows change places, so AUC stays."),
-            Option("neither metric changes", "Log loss looks at the probabilities themselves."),
-        ],
-    )
-
-
-@prediction
-def predict_copies_before_the_split() -> Problem:
-    return Problem(
-        "The cross-validated AUC will be…",
-        Option("far too high", "A bad loan's nearest neighbours are its own copies."),
-        [
-            Option("about right", "Only if no validation row has a copy among the training rows."),
-            Option("far too low", "Copies make the validation rows easier, not harder."),
-        ],
-    )
+predict_copies_before_the_split = prediction(
+    "The cross-validated AUC will be…",
+    Option("far too high", "A bad loan's nearest neighbours are its own copies."),
+    Option("about right", "Only if no validation row has a copy among the training rows."),
+    Option("far too low", "Copies make the validation rows easier, not harder."),
+)

@@ -211,150 +211,97 @@ def search_bug(rng: Generator) -> Problem:
     )
 
 
-@prediction
-def predict_larger_penalty() -> Problem:
-    return Problem(
-        "Would a larger penalty help?",
-        Option(
-            "No: this is high bias",
-            "The model cannot yet fit even its training rows, and a penalty holds it back further.",
-        ),
-        [
-            Option(
-                "Yes: this is high variance", "With high variance the training error would be low."
-            )
-        ],
-    )
+predict_larger_penalty = prediction(
+    "Would a larger penalty help?",
+    Option(
+        "No: this is high bias",
+        "The model cannot yet fit even its training rows, and a penalty holds it back further.",
+    ),
+    Option("Yes: this is high variance", "With high variance the training error would be low."),
+)
 
+predict_grid_or_chance = prediction(
+    "On the same budget, the lower error will be found by…",
+    Option(
+        "random search",
+        "The grid repeats a few values of each hyperparameter, while chance tries a new "
+        "one each time. It does not win every race.",
+    ),
+    Option(
+        "the grid",
+        "It can be lucky, but it tries only a few values of the hyperparameter that matters most.",
+    ),
+)
 
-@prediction
-def predict_grid_or_chance() -> Problem:
-    return Problem(
-        "On the same budget, the lower error will be found by…",
-        Option(
-            "random search",
-            "The grid repeats a few values of each hyperparameter, while chance tries a new "
-            "one each time. It does not win every race.",
-        ),
-        [
-            Option(
-                "the grid",
-                "It can be lucky, but it tries only a few values of the hyperparameter that "
-                "matters most.",
-            )
-        ],
-    )
+predict_own_shuffles = prediction(
+    "On shuffles of their own, the better candidate wins…",
+    Option(
+        "more often than not, but far from always",
+        "The luck of the shuffle is about as large as the difference between them.",
+    ),
+    Option(
+        "every time, just as on shared folds", "Only on shared folds does the luck hit both alike."
+    ),
+    Option(
+        "less than half of the time",
+        "The luck favours neither, so the real difference still counts.",
+    ),
+)
 
+predict_one_rate_for_all = prediction(
+    "Can the best rate for degree 1 be kept for every degree?",
+    Option(
+        "No: a higher degree diverges at that rate",
+        "More powers make the slope steeper, so the same rate overshoots.",
+    ),
+    Option(
+        "No: a higher degree needs a higher rate",
+        "It is the other way round: more powers make the slope steeper.",
+    ),
+    Option(
+        "Yes: the rate has nothing to do with the degree",
+        "The degree shapes the error that gradient descent walks down.",
+    ),
+)
 
-@prediction
-def predict_own_shuffles() -> Problem:
-    return Problem(
-        "On shuffles of their own, the better candidate wins…",
-        Option(
-            "more often than not, but far from always",
-            "The luck of the shuffle is about as large as the difference between them.",
-        ),
-        [
-            Option(
-                "every time, just as on shared folds",
-                "Only on shared folds does the luck hit both alike.",
-            ),
-            Option(
-                "less than half of the time",
-                "The luck favours neither, so the real difference still counts.",
-            ),
-        ],
-    )
+predict_coordinate_search = prediction(
+    "Must it end at the grid's best candidate?",
+    Option(
+        "No: it can stop where no single change helps",
+        "If two values must change together, each change alone looks worse.",
+    ),
+    Option(
+        "Yes: it goes on until nothing better is left",
+        "It looks only at candidates that differ from its best in one value.",
+    ),
+)
 
+predict_uniform_share = prediction(
+    "The share of uniform draws below 0.1 will be…",
+    Option("about 1%", "That stretch is a hundredth of the range's length."),
+    Option("about 10%", "That is the share below 1."),
+    Option("about 50%", "It holds half of the factors of ten, but a uniform draw goes by length."),
+)
 
-@prediction
-def predict_one_rate_for_all() -> Problem:
-    return Problem(
-        "Can the best rate for degree 1 be kept for every degree?",
-        Option(
-            "No: a higher degree diverges at that rate",
-            "More powers make the slope steeper, so the same rate overshoots.",
-        ),
-        [
-            Option(
-                "No: a higher degree needs a higher rate",
-                "It is the other way round: more powers make the slope steeper.",
-            ),
-            Option(
-                "Yes: the rate has nothing to do with the degree",
-                "The degree shapes the error that gradient descent walks down.",
-            ),
-        ],
-    )
+predict_clear_pattern = prediction(
+    "The clear pattern will be in the plot for…",
+    Option(
+        "the learning rate",
+        "With too low a rate the fit is unfinished, whatever the other values are.",
+    ),
+    Option("the degree", "It matters only once the rate is high enough for the fit to finish."),
+    Option("the penalty", "In this range it is too small to change much."),
+)
 
-
-@prediction
-def predict_coordinate_search() -> Problem:
-    return Problem(
-        "Must it end at the grid's best candidate?",
-        Option(
-            "No: it can stop where no single change helps",
-            "If two values must change together, each change alone looks worse.",
-        ),
-        [
-            Option(
-                "Yes: it goes on until nothing better is left",
-                "It looks only at candidates that differ from its best in one value.",
-            )
-        ],
-    )
-
-
-@prediction
-def predict_uniform_share() -> Problem:
-    share = (0.1 - 0.001) / (10 - 0.001)
-    return Problem(
-        "The share of uniform draws below 0.1 will be…",
-        Option(f"about {share:.0%}", "That stretch is a hundredth of the range's length."),
-        [
-            Option("about 10%", "That is the share below 1."),
-            Option(
-                "about 50%",
-                "It holds half of the factors of ten, but a uniform draw goes by length.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_clear_pattern() -> Problem:
-    return Problem(
-        "The clear pattern will be in the plot for…",
-        Option(
-            "the learning rate",
-            "With too low a rate the fit is unfinished, whatever the other values are.",
-        ),
-        [
-            Option(
-                "the degree", "It matters only once the rate is high enough for the fit to finish."
-            ),
-            Option("the penalty", "In this range it is too small to change much."),
-        ],
-    )
-
-
-@prediction
-def predict_sixty_tries() -> Problem:
-    one, six = (1 - (1 - 0.2**matter) ** 60 for matter in (1, 6))
-    return Problem(
-        "The chance of a good candidate in 60 tries is about…",
-        Option(
-            f"{one:.0%} if one matters, and {six:.1%} if six do",
-            "Each one that matters makes the target five times smaller.",
-        ),
-        [
-            Option(
-                f"{one:.0%} if one matters, and {one / 6:.0%} if six do",
-                "The fifths multiply: the target is a fifth of a fifth, six times over.",
-            ),
-            Option(
-                f"20% if one matters, and {0.2**6:.3%} if six do",
-                "Those are the chances for a single try.",
-            ),
-        ],
-    )
+predict_sixty_tries = prediction(
+    "The chance of a good candidate in 60 tries is about…",
+    Option(
+        "100% if one matters, and 0.4% if six do",
+        "Each one that matters makes the target five times smaller.",
+    ),
+    Option(
+        "100% if one matters, and 17% if six do",
+        "The fifths multiply: the target is a fifth of a fifth, six times over.",
+    ),
+    Option("20% if one matters, and 0.006% if six do", "Those are the chances for a single try."),
+)

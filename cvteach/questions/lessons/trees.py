@@ -205,152 +205,110 @@ def grow_tree_bug(rng: Generator) -> Problem:
     return find_the_bug(rng, task, code, bugs)
 
 
-@prediction
-def predict_full_tree() -> Problem:
-    return Problem(
-        "With only the natural stops, the tree gets…",
-        Option(
-            "some of the loans wrong",
-            "Some loans have the same features and different labels, and no question can part "
-            "them.",
-        ),
-        [
-            Option(
-                "all of the loans right",
-                "That needs every two loans with different labels to differ in some feature.",
-            )
-        ],
-    )
+predict_full_tree = prediction(
+    "With only the natural stops, the tree gets…",
+    Option(
+        "some of the loans wrong",
+        "Some loans have the same features and different labels, and no question can part them.",
+    ),
+    Option(
+        "all of the loans right",
+        "That needs every two loans with different labels to differ in some feature.",
+    ),
+)
 
+predict_deeper_tree = prediction(
+    "As the tree grows deeper, which error can rise?",
+    Option(
+        "Only the cross-validation error",
+        "A split never adds training mistakes, but it can fit noise.",
+    ),
+    Option(
+        "Only the training error",
+        "Each child predicts its own majority, which is never worse than its parent's.",
+    ),
+    Option(
+        "Both of them",
+        "A split can always keep its parent's prediction, so it adds no training mistakes.",
+    ),
+    Option("Neither of them", "Regions drawn around noisy points mislead on new rows."),
+)
 
-@prediction
-def predict_deeper_tree() -> Problem:
-    return Problem(
-        "As the tree grows deeper, which error can rise?",
-        Option(
-            "Only the cross-validation error",
-            "A split never adds training mistakes, but it can fit noise.",
-        ),
-        [
-            Option(
-                "Only the training error",
-                "Each child predicts its own majority, which is never worse than its parent's.",
-            ),
-            Option(
-                "Both of them",
-                "A split can always keep its parent's prediction, so it adds no training mistakes.",
-            ),
-            Option("Neither of them", "Regions drawn around noisy points mislead on new rows."),
-        ],
-    )
+predict_income_question = prediction(
+    "Among the loans with poor credit, asking about income…",
+    Option(
+        "leaves the error as it is",
+        "Risky is still the majority in both children, so no prediction changes.",
+    ),
+    Option(
+        "lowers the error",
+        "The children are purer, but the error falls only if a child's majority changes.",
+    ),
+    Option("raises the error", "No split can add training mistakes."),
+)
 
+predict_three_branches = prediction(
+    "Excellent, fair and poor credit are stopped, in turn, by…",
+    Option(
+        "agreeing labels, the size rule, the error rule",
+        "All 16 excellent loans are safe, 3 rows are too few, and no question helps under poor.",
+    ),
+    Option(
+        "the error rule, the size rule, agreeing labels",
+        "The poor loans are a mix of safe and risky.",
+    ),
+    Option(
+        "agreeing labels, the error rule, the size rule",
+        "The size rule stops nodes of at most 10 rows, and poor has 21.",
+    ),
+)
 
-@prediction
-def predict_income_question() -> Problem:
-    return Problem(
-        "Among the loans with poor credit, asking about income…",
-        Option(
-            "leaves the error as it is",
-            "Risky is still the majority in both children, so no prediction changes.",
-        ),
-        [
-            Option(
-                "lowers the error",
-                "The children are purer, but the error falls only if a child's majority changes.",
-            ),
-            Option("raises the error", "No split can add training mistakes."),
-        ],
-    )
+predict_leaf_depths = prediction(
+    "Leaves at many different depths will come from…",
+    Option("the error rule", "It ends each branch where that branch's gains run out."),
+    Option(
+        "the depth limit",
+        "It cuts every branch at the same depth, unless a natural stop comes first.",
+    ),
+)
 
+predict_depth_twenty = prediction(
+    "On new loans, depth 20 will do…",
+    Option(
+        "about as well as one question",
+        "What the first few levels gain, the later ones lose by fitting noise.",
+    ),
+    Option("far better than one question", "Only on its training rows."),
+    Option(
+        "far worse than one question",
+        "It overfits, but it also has the real patterns that its first levels found.",
+    ),
+)
 
-@prediction
-def predict_three_branches() -> Problem:
-    return Problem(
-        "Excellent, fair and poor credit are stopped, in turn, by…",
-        Option(
-            "agreeing labels, the size rule, the error rule",
-            "All 16 excellent loans are safe, 3 rows are too few, and no question helps under "
-            "poor.",
-        ),
-        [
-            Option(
-                "the error rule, the size rule, agreeing labels",
-                "The poor loans are a mix of safe and risky.",
-            ),
-            Option(
-                "agreeing labels, the error rule, the size rule",
-                "The size rule stops nodes of at most 10 rows, and poor has 21.",
-            ),
-        ],
-    )
+predict_xor = prediction(
+    "The first question gains…",
+    Option(
+        "nothing, so the error rule stops at the root",
+        "Each half is still an even mix. The gain comes only with the second question.",
+    ),
+    Option(
+        "half of the error, so the tree goes on", "One feature alone says nothing about the label."
+    ),
+    Option(
+        "nothing, but the tree goes on to the second",
+        "The rule is greedy: it never looks a question ahead.",
+    ),
+)
 
-
-@prediction
-def predict_leaf_depths() -> Problem:
-    return Problem(
-        "Leaves at many different depths will come from…",
-        Option("the error rule", "It ends each branch where that branch's gains run out."),
-        [
-            Option(
-                "the depth limit",
-                "It cuts every branch at the same depth, unless a natural stop comes first.",
-            )
-        ],
-    )
-
-
-@prediction
-def predict_depth_twenty() -> Problem:
-    return Problem(
-        "On new loans, depth 20 will do…",
-        Option(
-            "about as well as one question",
-            "What the first few levels gain, the later ones lose by fitting noise.",
-        ),
-        [
-            Option("far better than one question", "Only on its training rows."),
-            Option(
-                "far worse than one question",
-                "It overfits, but it also has the real patterns that its first levels found.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_xor() -> Problem:
-    return Problem(
-        "The first question gains…",
-        Option(
-            "nothing, so the error rule stops at the root",
-            "Each half is still an even mix. The gain comes only with the second question.",
-        ),
-        [
-            Option(
-                "half of the error, so the tree goes on",
-                "One feature alone says nothing about the label.",
-            ),
-            Option(
-                "nothing, but the tree goes on to the second",
-                "The rule is greedy: it never looks a question ahead.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_random_xor() -> Problem:
-    return Problem(
-        "With low-or-high features drawn at random, it stops at the root…",
-        Option(
-            "in about half of the samples",
-            "Chance imbalance often lets a useless question gain more than the limit.",
-        ),
-        [
-            Option(
-                "in all of the samples",
-                "The first gain is sure to be zero only when the sample is exactly balanced.",
-            ),
-            Option("in none of the samples", "The imbalance is often too small to pass the limit."),
-        ],
-    )
+predict_random_xor = prediction(
+    "With low-or-high features drawn at random, it stops at the root…",
+    Option(
+        "in about half of the samples",
+        "Chance imbalance often lets a useless question gain more than the limit.",
+    ),
+    Option(
+        "in all of the samples",
+        "The first gain is sure to be zero only when the sample is exactly balanced.",
+    ),
+    Option("in none of the samples", "The imbalance is often too small to pass the limit."),
+)

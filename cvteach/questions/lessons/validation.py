@@ -170,103 +170,78 @@ def validation_curve_bug(rng: Generator) -> Problem:
     return find_the_bug(rng, task, code, bugs)
 
 
-@prediction
-def predict_rising_degree() -> Problem:
-    return Problem(
-        "As the degree rises, on the same rows…",
-        Option(
-            "the training error falls, and the true error falls and then climbs",
-            "A higher degree can do all that a lower one can, but in the end it fits the noise.",
-        ),
-        [
-            Option(
-                "the training error falls, and the true error keeps falling with it",
-                "That would hold if the rows had no noise to learn.",
-            ),
-            Option(
-                "the training error falls and then climbs, and so does the true error",
-                "A higher degree can copy a lower one's fit, so the training error cannot rise.",
-            ),
-        ],
-    )
+predict_rising_degree = prediction(
+    "As the degree rises, on the same rows…",
+    Option(
+        "the training error falls, and the true error falls and then climbs",
+        "A higher degree can do all that a lower one can, but in the end it fits the noise.",
+    ),
+    Option(
+        "the training error falls, and the true error keeps falling with it",
+        "That would hold if the rows had no noise to learn.",
+    ),
+    Option(
+        "the training error falls and then climbs, and so does the true error",
+        "A higher degree can copy a lower one's fit, so the training error cannot rise.",
+    ),
+)
 
+predict_validation_error = prediction(
+    "As the degree rises, the validation error…",
+    Option(
+        "follows the true error, down and then up",
+        "The validation rows are as new to the model as any others.",
+    ),
+    Option(
+        "follows the training error, down all the way",
+        "Only rows that were fitted reward the fitting of their noise.",
+    ),
+    Option(
+        "follows neither, and stays about level",
+        "A model that gains real shape does better on new rows too.",
+    ),
+)
 
-@prediction
-def predict_validation_error() -> Problem:
-    return Problem(
-        "As the degree rises, the validation error…",
-        Option(
-            "follows the true error, down and then up",
-            "The validation rows are as new to the model as any others.",
-        ),
-        [
-            Option(
-                "follows the training error, down all the way",
-                "Only rows that were fitted reward the fitting of their noise.",
-            ),
-            Option(
-                "follows neither, and stays about level",
-                "A model that gains real shape does better on new rows too.",
-            ),
-        ],
-    )
+predict_split_lottery = prediction(
+    "Twelve splits of the same rows will choose…",
+    Option(
+        "several different degrees",
+        "Each split trains on other rows and is scored on other rows, and close calls "
+        "turn on that.",
+    ),
+    Option(
+        "the same degree every time",
+        "The rows are the same, but which of them are held out is luck.",
+    ),
+)
 
+predict_car_splits = prediction(
+    "Eight splits of the cars will agree…",
+    Option(
+        "that a curve beats a line, but not on which curve",
+        "A large difference survives the luck of the split. Small ones do not.",
+    ),
+    Option(
+        "that a curve beats a line, and also on which curve",
+        "The curves' errors are so close that the split decides between them.",
+    ),
+    Option(
+        "on nothing: the line wins some of the splits",
+        "The line's error is too far behind for luck to save it.",
+    ),
+)
 
-@prediction
-def predict_split_lottery() -> Problem:
-    return Problem(
-        "Twelve splits of the same rows will choose…",
-        Option(
-            "several different degrees",
-            "Each split trains on other rows and is scored on other rows, and close calls "
-            "turn on that.",
-        ),
-        [
-            Option(
-                "the same degree every time",
-                "The rows are the same, but which of them are held out is luck.",
-            )
-        ],
-    )
-
-
-@prediction
-def predict_car_splits() -> Problem:
-    return Problem(
-        "Eight splits of the cars will agree…",
-        Option(
-            "that a curve beats a line, but not on which curve",
-            "A large difference survives the luck of the split. Small ones do not.",
-        ),
-        [
-            Option(
-                "that a curve beats a line, and also on which curve",
-                "The curves' errors are so close that the split decides between them.",
-            ),
-            Option(
-                "on nothing: the line wins some of the splits",
-                "The line's error is too far behind for luck to save it.",
-            ),
-        ],
-    )
-
-
-@prediction
-def predict_winners_error() -> Problem:
-    return Problem(
-        "On average, the winner's validation error is…",
-        Option(
-            "below its true error",
-            "It won partly by suiting these ten rows, and that luck does not carry over.",
-        ),
-        [
-            Option(
-                "above its true error",
-                "Choosing the lowest favours estimates that happen to be too low.",
-            ),
-            Option(
-                "equal to its true error",
-                "That holds for a model named in advance, but not for one that these rows picked.",
-            ),
-        ],
-    )
+predict_winners_error = prediction(
+    "On average, the winner's validation error is…",
+    Option(
+        "below its true error",
+        "It won partly by suiting these ten rows, and that luck does not carry over.",
+    ),
+    Option(
+        "above its true error", "Choosing the lowest favours estimates that happen to be too low."
+    ),
+    Option(
+        "equal to its true error",
+        "That holds for a model named in advance, but not for one that these rows picked.",
+    ),
+)

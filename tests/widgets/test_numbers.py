@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 import cvteach as cv
 from cvteach import widgets
 from cvteach.plots.words import figure
+from cvteach.widgets.data import Data
 from tests.widgets.driving import button, moved
 
 AUTO = cv.datasets.auto()
@@ -123,3 +124,11 @@ def test_whether_leave_one_out_varies_more_depends_on_the_model():
     ]
     assert 0.7 < ratios[0] < 1
     assert ratios[1] > 1.5
+
+
+def test_learning_curves_keep_a_new_samples_fits_while_the_goal_moves(monkeypatch):
+    explorer = cv.widgets.learning_curves()
+    explorer.controls["sample"].click()
+    monkeypatch.setattr(Data, "errors", lambda *_: pytest.fail("the models were fitted again"))
+    explorer.controls["acceptable"].value = 0.5
+    assert explorer.result.diagnoses[0].acceptable == 0.5

@@ -135,6 +135,8 @@ def learning_curves(
     your_curve = your_scorer("learning_curve", learning_curve, curves_reader(len(sizes)), own)
     your_regime = LearnerFunction("diagnose", diagnose, _read_regime)
 
+    first = own or simulated(POPULATION, MOST_SIMULATED_ROWS, FIRST_SAMPLE)  # sets the scale
+
     @lru_cache(maxsize=1)
     def study(sample: int) -> _Subsets:
         data = own or simulated(POPULATION, MOST_SIMULATED_ROWS, sample)
@@ -150,7 +152,7 @@ def learning_curves(
     def frames(scores: bool) -> list[Frame]:
         label = "training rows" + " (simulated)" * (own is None)
         x = Axis(label, sizes[0] / 1.1, most * 1.1, log=True, whole=True)
-        y = _y_axis(own or study(FIRST_SAMPLE).data, scale, scores)
+        y = _y_axis(first, scale, scores)
         return [Frame(role.capitalize(), x, y, height=215) for role in _ROLES]
 
     def scene(
@@ -184,7 +186,7 @@ def learning_curves(
             regimes.beside(tuple(diagnosis.regime for diagnosis in diagnoses)),
         )
         result = Comparison(pair[0], pair[1], diagnoses)
-        measure = _Measure.of(own or study(FIRST_SAMPLE).data, scores)
+        measure = _Measure.of(first, scores)
         sentence = _sentence(result, int(at), measure, 0 if own else POPULATION.best_error)
         return Scene(result, [panels], sentence, answers)
 

@@ -1,8 +1,7 @@
 """Real tables, and simulated populations whose true error is known."""
 
-from cvteach.datasets.classes import patients, two_classes, xor
+from cvteach.datasets.classes import noise, patients, two_classes, xor
 from cvteach.datasets.curves import Curve, curve
-from cvteach.datasets.pure_noise import noise
 from cvteach.datasets.shipped import auto, credit, loans, weather
 from cvteach.datasets.table import Table
 

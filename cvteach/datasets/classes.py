@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Array, Seed, as_generator, real_number, whole_number
 from cvteach.core.scoring import predict
-from cvteach.datasets.simulation import numbered, require_between, require_shape
+from cvteach.datasets.curves import require_shape
 from cvteach.datasets.table import Table
 
 _REFERENCE_ROWS = 4000
@@ -56,7 +56,7 @@ class TwoClasses(ABC):
 
     def _draw(self, n: int, rng: np.random.Generator) -> Table:
         X = self._points(n, rng)
-        return numbered(X, (rng.random(n) < self.chance(X)).astype(int))
+        return _numbered(X, (rng.random(n) < self.chance(X)).astype(int))
 
     @cached_property
     def reference(self) -> tuple[Array, Array]:
@@ -137,7 +137,26 @@ class Patients(TwoClasses):
         usual = rng.standard_normal((len(diagnosis), self.features))
         usual[:, 0] += self.signal * (2 * diagnosis - 1)
         X = usual[patient] + rng.normal(0, self.noise, (len(patient), self.features))
-        return numbered(X, diagnosis[patient], patient=patient)
+        return _numbered(X, diagnosis[patient], patient=patient)
+
+
+@dataclass(frozen=True)
+class PureNoise:
+    """Standard normal features, and a fair coin for the label. Made by `noise`."""
+
+    features: int
+    best_error = 0.5
+
+    def sample(self, n: int, *, seed: Seed = 0) -> Table:
+        """`n` independent rows, labelled 0 or 1."""
+        whole_number("n", n, 1)
+        rng = as_generator(seed)
+        X = rng.standard_normal((n, self.features))
+        return _numbered(X, rng.integers(2, size=n).astype(np.intp))
+
+    def true_error(self, model: Model) -> float:
+        """One half: whatever a model predicts, the coin disagrees half of the time."""
+        return self.best_error
 
 
 def two_classes(shape: str = "moons", noise: float = 0.3) -> Shapes:
@@ -160,8 +179,8 @@ def xor(noise: float = 0.0, spread: float = 0.0) -> Xor:
     >>> int(xor().sample(200).y.sum())
     100
     """
-    require_between("noise", noise, 0, 0.5)
-    require_between("spread", spread, 0, 1)
+    _require_between("noise", noise, 0, 0.5)
+    _require_between("spread", spread, 0, 1)
     return Xor(noise, spread)
 
 
@@ -181,3 +200,24 @@ def patients(
     real_number("signal", signal, 0)
     real_number("noise", noise, 0)
     return Patients(visits, features, signal, noise)
+
+
+def noise(features: int = 5000) -> PureNoise:
+    """A population with nothing to learn, so any error far below 50% is a leak or luck.
+
+    >>> noise().sample(50).X.shape
+    (50, 5000)
+    """
+    whole_number("features", features, 1)
+    return PureNoise(features)
+
+
+def _numbered(X: Array, y: Array, **extras: Array) -> Table:
+    """A simulated table whose columns are called x1, x2 and so on."""
+    return Table(X, y, tuple(f"x{j + 1}" for j in range(X.shape[1])), "y", extras=extras)
+
+
+def _require_between(name: str, value: float, low: float, high: float) -> None:
+    """Refuse anything but a number from `low` to `high`."""
+    if not low <= real_number(name, value) <= high:
+        raise ValueError(f"{name}={value!r} is out of range; choose a number from {low} to {high}.")

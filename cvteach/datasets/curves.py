@@ -1,6 +1,6 @@
 """Simulated regression: a known curve on [0, 1] plus normal noise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Array, Seed, as_generator, real_number, whole_number
 from cvteach.core.scoring import predict
-from cvteach.datasets.simulation import require_shape
 from cvteach.datasets.table import Table
 
 _SHAPES: dict[str, Callable[[Array], Array]] = {
@@ -64,3 +63,9 @@ def curve(shape: str = "smooth", noise: float = 0.3) -> Curve:
     <Simulated table of 30 rows: y from x>
     """
     return Curve(shape, noise)
+
+
+def require_shape(shape: str, known: Collection[str]) -> None:
+    """Refuse a shape that is not among the `known`."""
+    if shape not in known:
+        raise ValueError(f"shape={shape!r} is unknown; choose {' or '.join(map(repr, known))}.")

@@ -58,10 +58,11 @@ def guide_for(course: Course, assignment: Assignment, cell: GradedCell) -> Marki
     end = re.escape(names.get("end_mark_scheme_delimeter", "END MARK SCHEME"))
     scheme = re.compile(rf"^.*{begin}.*\n((?s:.*?))^.*{end}.*$", re.MULTILINE)
     model = _SOLUTION.sub("", scheme.sub("", parts[first].solution)).strip()
+    sources = "\n".join(part.solution for part in dict.fromkeys([*asked, parts[at]]))
     return MarkingGuide(
         "\n\n".join(_markdown(part, part.released) for part in asked),
         "" if cell.kind == "task" else _markdown(parts[first], model),
-        "\n".join(found for part in {*asked, parts[at]} for found in scheme.findall(part.solution)),
+        "\n".join(scheme.findall(sources)),
         built_in=cell.notebook in lessons(),
     )
 

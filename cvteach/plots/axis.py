@@ -56,14 +56,14 @@ class Axis:
         return cls.around(label, every[every >= errors.min() / 100], log=True)
 
     @classmethod
-    def of_rates(cls, top: float) -> Self:
+    def of_rates(cls, label: str, top: float) -> Self:
         """Percentages from just below 0, so that a line along 0 shows, up to `top`.
 
-        >>> [words for _, words in Axis.of_rates(0.25).marks()]
+        >>> [words for _, words in Axis.of_rates("error", 0.25).marks()]
         ['0%', '10%', '20%']
         """
         tenths = [tenth for tenth in range(0, 11, 1 + (top > 0.75)) if tenth / 10 <= top]
-        return cls("error", -0.03 * top, top, ticks=tuple((t / 10, f"{10 * t}%") for t in tenths))
+        return cls(label, -0.03 * top, top, ticks=tuple((t / 10, f"{10 * t}%") for t in tenths))
 
     @classmethod
     def counting(cls, label: str, first: int, last: int) -> Self:

@@ -14,6 +14,7 @@ from cvteach.plots.lettering import Font, Pixels
 from cvteach.plots.palette import INK, MUTED, Style
 
 _MOST_MARKERS = 40  # on one curve
+_MOST_MARKS = 1500  # of one kind, on one panel
 
 Points = NDArray[np.float64]
 Align = Literal["left", "centre", "right"]
@@ -262,6 +263,6 @@ def _pieces(*corners: tuple[ArrayLike, ArrayLike]) -> Points:
     return thinned(pieces).reshape(-1, 2)
 
 
-def thinned(items: Points, most: int = 1500) -> Points:
+def thinned(items: Points) -> Points:
     """An even share of so many marks that they would be a blot."""
-    return items[:: 1 + len(items) // most]
+    return items[:: 1 + len(items) // _MOST_MARKS]

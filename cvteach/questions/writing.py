@@ -1,6 +1,7 @@
 """Put numbers, tables, code and curves into a problem."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from textwrap import dedent
 from typing import Any
 
@@ -41,9 +42,8 @@ def _cell(value: Any) -> str:
 def curves(x_label: str, x: Any, errors: Mapping[Style, Any], *, log: bool = False) -> Panel:
     """A picture of errors, with a tick at each `x`."""
     ticks = tuple((float(value), number(value)) for value in x)
-    room = Axis.around(x_label, x, log=log)
     top = 1.1 * float(np.max(list(errors.values())))
-    across = Axis(x_label, room.low, room.high, log, ticks=ticks)
+    across = replace(Axis.around(x_label, x, log=log), ticks=ticks)
     panel = Panel(Frame("", across, Axis("Error", 0, top)))
     for style, values in errors.items():
         panel.curve(x, values, style, label=style.label)

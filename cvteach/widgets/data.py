@@ -9,21 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cvteach.core import (
-    Chain,
-    CVResult,
-    Impute,
-    Majority,
-    OneHot,
-    Polynomial,
-    Split,
-    Tree,
-    cross_validate,
-    kfold,
-    misclassification,
-    mse,
-    stratified_kfold,
-)
+from cvteach import core
+from cvteach.core import Chain, CVResult, Impute, OneHot, Polynomial, Split, Tree
 from cvteach.core.arguments import as_splits
 from cvteach.core.estimator import Model, role_of, with_params
 from cvteach.core.fast.samples import Samples
@@ -42,7 +29,7 @@ from cvteach.core.inputs import (
     is_missing,
     take,
 )
-from cvteach.core.losses import Loss, OnProbabilities, auc_error, balanced_error
+from cvteach.core.losses import Loss, OnProbabilities, misclassification, mse
 from cvteach.core.scoring import error_of, fit_copy, measure
 from cvteach.core.simulation import fit_to_each
 from cvteach.core.splits import Folds
@@ -57,6 +44,7 @@ MOST_SIMULATED_ROWS = 200
 MOST_CODES = 10  # more different numbers than this are seldom the names of classes
 TOP_LEVEL = 10
 MOST_TERMS = 130  # of a polynomial, so that several columns still follow a slider
+_RATES = (misclassification, core.balanced_error, core.auc_error)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,11 +105,7 @@ class Data:
     @property
     def is_rate(self) -> bool:
         """Whether errors are shares, from 0 to 1."""
-        return getattr(self.loss, "loss", self.loss) in (
-            misclassification,
-            balanced_error,
-            auc_error,
-        )
+        return getattr(self.loss, "loss", self.loss) in _RATES
 
     @property
     def needs_every_class(self) -> bool:
@@ -157,15 +141,13 @@ class Data:
         """The error of ignoring X: the scale for an error axis."""
         if self.has_classes:
             X = np.zeros((len(self), 1))
-            return error_of(Majority().fit(X, self.y), X, self.y, self.loss) or 1.0
+            return error_of(core.Majority().fit(X, self.y), X, self.y, self.loss) or 1.0
         return abs(measure(self.loss, self.y, np.full(len(self), self.y.mean()))) or 1.0
 
     def linear_axis(self, top_rate: float, errors: ArrayLike) -> Axis:
         """Percentages up to `top_rate`; for other losses, room for a guess and for `errors`."""
         if self.is_rate:
-            return replace(
-                Axis.of_rates(top_rate), label=self.error_name if self.given_loss else "error"
-            )
+            return Axis.of_rates(self.error_name if self.given_loss else "error", top_rate)
         doublings = np.ceil(np.log2(max(1, np.max(errors) / (1.5 * self.guessing_error))))
         return Axis(self.error_name, 0, 1.6 * self.guessing_error * 2**doublings)
 
@@ -175,12 +157,8 @@ class Data:
             return Axis(self.error_name, 0, min(1.0, 1.6 * self.guessing_error))
         # A sure mistake costs a loss on probabilities far more than a guess does.
         top = max((20 if self.has_classes else 2) * self.guessing_error, 4 * lowest)
-        return Axis(
-            self.error_name,
-            max(lowest / 2, top / (1e3 if self.has_classes else 1e6)),
-            top,
-            log=True,
-        )
+        bottom = max(lowest / 2, top / (1e3 if self.has_classes else 1e6))
+        return Axis(self.error_name, bottom, top, log=True)
 
     @cached_property
     def gaps(self) -> Array:
@@ -217,17 +195,22 @@ class Data:
         if self.splits is not None:
             return self.splits
         if self.needs_every_class:
-            return stratified_kfold(self.y, k, seed=seed)
-        return kfold(len(self), k, seed=seed)
+            return core.stratified_kfold(self.y, k, seed=seed)
+        return core.kfold(len(self), k, seed=seed)
 
     def validate(self, model: Model, splits: Sequence[Split]) -> CVResult:
         """`cv.cross_validate` on these rows, with a learner's splits even if they overlap."""
-        return cross_validate(model, self.X, self.y, self._folds(splits), loss=self.loss)
+        return core.cross_validate(model, self.X, self.y, self._folds(splits), loss=self.loss)
 
     def errors(self, models: Sequence[Model], splits: Sequence[Split]) -> Floats:
         """Training and validation errors, as 2 × splits × models."""
         results = cross_validate_each(models, self.X, self.y, self._folds(splits), loss=self.loss)
         return np.array([(r.fold_train_errors, r.fold_errors) for r in results]).transpose(1, 2, 0)
+
+    def lowest_errors(self, models: Sequence[Model]) -> Floats:
+        """The lowest training and validation error on one fixed split, to scale an axis by."""
+        split = self.splits[0] if self.splits else core.holdout(len(self))
+        return np.asarray(self.errors(models, [split]).min(axis=(1, 2)))
 
     def fit(self, model: Model, rows: Array) -> Model:
         """A fresh copy of `model`, fitted on these rows."""
@@ -366,7 +349,7 @@ def _has_classes(y: Array, model: Model | None, loss: Loss | None) -> bool:
         return True
     if (y != y.round()).any():
         return False
-    if isinstance(loss, OnProbabilities) or loss in (misclassification, balanced_error):
+    if isinstance(loss, OnProbabilities) or loss in (misclassification, core.balanced_error):
         return True
     if model is None:
         values = np.unique(y)

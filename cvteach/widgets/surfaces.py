@@ -1,7 +1,7 @@
 """What a search race runs over: the cross-validation error at each setting of two parameters."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -50,8 +50,9 @@ class Knob:
     def axis(self) -> Axis:
         low, high = self.range.low, self.range.high
         if not self.is_log:
-            axis = Axis.around(self.label, [low, high], _MARGIN)
-            return replace(axis, whole=isinstance(self.range, Integer))
+            return Axis.around(
+                self.label, [low, high], _MARGIN, whole=isinstance(self.range, Integer)
+            )
         margin = (high / low) ** _MARGIN
         ticks = tuple((value, f"{float(f'{value:.3g}'):g}") for value in self.spread(4))
         return Axis(self.label, low / margin, high * margin, log=True, ticks=ticks)

@@ -94,9 +94,7 @@ def complexity(
     def frames() -> tuple[Frame, Frame]:
         if own is None:
             return _SIMULATED_FRAMES
-        lowest = _validation_curve(
-            family, own, own.splits[0] if own.splits else core.holdout(len(own))
-        ).train_errors.min()
+        lowest, _ = own.lowest_errors(family.models)
         errors = Frame(_ERROR_TITLE, family.axis, own.error_axis(lowest))
         return fit_frame(_FIT_TITLE, own), errors
 
@@ -131,15 +129,8 @@ def _validation_curve(family: ModelFamily, data: Data, split: Split) -> Validati
     def make(**setting: int) -> Model:
         return family.make(setting[family.name])
 
-    return core.validation_curve(
-        make,
-        family.name,
-        family.levels,
-        data.X,
-        data.y,
-        Folds.of(len(data), [split]),
-        loss=data.loss,
-    )
+    X, y, folds = data.X, data.y, Folds.of(len(data), [split])
+    return core.validation_curve(make, family.name, family.levels, X, y, folds, loss=data.loss)
 
 
 def _both_errors(data: Data, split: Split, fit: DrawnFit, error: Function) -> tuple[float, ...]:

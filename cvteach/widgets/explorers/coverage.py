@@ -148,13 +148,10 @@ def _holds(estimates: Floats, standard_errors: Floats, truth: float) -> Floats:
 
 def _covering(values: Floats, truth: float) -> dict[str, Floats]:
     """For each method, the share of intervals that hold `truth` after 1, 2, … repeats."""
-    counts = FOLDS * np.arange(1, MOST_REPEATS + 1)[:, None]
-    rounds = values.reshape(MOST_REPEATS, FOLDS, -1)
-    means, squares = (part.sum(axis=1).cumsum(axis=0) / counts for part in (rounds, rounds**2))
-    variances = (squares - means**2).clip(0) * counts / (counts - 1)
+    so_far = [values[: FOLDS * repeats] for repeats in range(1, MOST_REPEATS + 1)]
     return {
-        name: _holds(means, np.sqrt((1 / counts + overlap) * variances), truth).mean(axis=1)
-        for name, overlap in _OVERLAP.items()
+        name: np.mean([_holds(v.mean(axis=0), _standard_errors(v, name), truth) for v in so_far], 1)
+        for name in LOOKS
     }
 
 
@@ -175,7 +172,7 @@ def _intervals(result: Coverage, target: str, method: str) -> Panel:
 
 
 def _coverages(curves: dict[str, Floats], repeats: int) -> Panel:
-    up = replace(Axis.of_rates(1.05), label="intervals that hold the truth")
+    up = Axis.of_rates("intervals that hold the truth", 1.05)
     across = Axis.counting("repeats", 1, MOST_REPEATS)
     panel = Panel(Frame(f"Over all {SAMPLES} samples", across, up))
     panel.cursor(repeats)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cvteach import datasets
 from cvteach.checks.engine.wording import listed
-from cvteach.core import Split, holdout
+from cvteach.core import Split
 from cvteach.core.estimator import Model
 from cvteach.core.inputs import Floats, Indices, Rows
 from cvteach.core.losses import Loss
@@ -75,9 +75,7 @@ def split_lottery(
     def frames() -> tuple[Frame, Frame]:
         errors = Axis("validation error", 0.07, 1.5, log=True)
         if own:
-            lowest = own.errors(
-                family.models, [own.splits[0] if own.splits else holdout(len(own))]
-            )[1].min()
+            _, lowest = own.lowest_errors(family.models)
             errors = own.error_axis(lowest)
         x, votes = family.axis, Axis("draws", 0, MOST_DRAWS + 1, whole=True)
         return (

@@ -69,7 +69,7 @@ def test_every_lesson_has_five_questions_and_one_for_each_exercise():
 
 def test_wrong_options_name_mistakes_that_the_checks_know():
     all_lessons()  # A judge may hold a mistake that its exercise does not list.
-    known = {found.id for found in gc.get_objects() if type(found) is cv.Mistake}
+    known = {found.id for found in gc.get_objects() if issubclass(type(found), cv.Mistake)}
     named = {o.mistake for q in QUESTIONS for s in range(8) for o in q.version(s).problem.wrong}
     assert named - known == {None}
 

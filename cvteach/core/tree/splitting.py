@@ -139,13 +139,16 @@ class LevelSplitter:
 
     def _score_categorical(self, level: _Level, column: int, scores: _Scores) -> None:
         """Score the one split that has a child for each category."""
-        codes = self.values[column][level.rows].astype(np.intp)
-        span = codes.max() + 1
-        children, child = np.unique(level.node_of_row * span + codes, return_inverse=True)
-        sizes = np.bincount(child).tolist()
-        largest, squares = _class_sums(child, self.y[level.rows])
+        codes = self.values[column][level.rows].astype(np.int64)
+        span, classes = codes.max() + 1, len(self.examples.classes)
+        child = level.node_of_row * span + codes
+        cells, counts = np.unique(child * classes + self.y[level.rows], return_counts=True)
+        firsts = np.flatnonzero(np.diff(cells // classes, prepend=-1))  # of each child's counts
+        children, sizes = cells[firsts] // classes, np.add.reduceat(counts, firsts).tolist()
+        largest = np.maximum.reduceat(counts, firsts)
+        squares = np.add.reduceat(counts.astype(np.int64) ** 2, firsts)
         starts = children.searchsorted(np.arange(len(level.sizes)) * span)
-        can_split = np.bincount(children // span) > 1
+        can_split = np.diff(starts, append=len(children)) > 1
         # The common denominator outgrows 64 bits, so these are Python's integers.
         common = math.lcm(*set(sizes))
         numerators = squares.astype(object) * (common // np.array(sizes, dtype=object))
@@ -170,16 +173,6 @@ def _threshold_scores(level: _Level, so_far: Array, to_come: Array) -> tuple[Arr
     left += right
     left /= level.left_size * right_size / 2
     return correct, left
-
-
-def _class_sums(group: Array, y: Array) -> tuple[Array, Array]:
-    """The largest class count, and the sum of squared counts, in each of groups 0, 1, 2..."""
-    classes = int(y.max()) + 1
-    cells, counts = np.unique(group * classes + y, return_counts=True)
-    starts = cells.searchsorted(np.arange(group.max() + 1) * classes)
-    return np.maximum.reduceat(counts, starts), np.add.reduceat(
-        counts.astype(np.int64) ** 2, starts
-    )
 
 
 def _is_highest(scores: Array, level: _Level) -> Array:

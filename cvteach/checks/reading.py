@@ -26,6 +26,11 @@ WHERE_TUPLE = Mistake(
     "Returned row numbers inside a tuple",
     "`np.where(mask)` gives a tuple, with an array for each axis. Take the array out.",
 )
+DICT_FOR_NUMBER = Mistake(
+    "dict-for-number",
+    "Returned a whole dict in place of one of its values",
+    "Look the number up by its key.",
+)
 
 
 def misshapen(value: Any, wanted: str) -> Wrong:
@@ -73,6 +78,8 @@ def number(value: Any) -> float:
     >>> number(np.array([2]))
     2.0
     """
+    if isinstance(value, Mapping) and len(value) == 1:
+        raise Wrong(f"I expected one number but found {show(value)}.", DICT_FOR_NUMBER)
     array = _array(value, "one number")
     if array.size != 1:
         raise misshapen(value, "one number")

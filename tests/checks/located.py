@@ -285,3 +285,9 @@ def appending_in_vain(y, fitted, leverage):
 def inverting_two_arrays_of_numbers(y, probabilities, threshold):
     f = (probabilities >= threshold).astype(int)
     return (f * y).sum(), (f * ~y).sum(), (~f * y).sum(), (~f * ~y).sum()
+
+
+@wrong("majority_error", "key-may-be-absent")
+def counting_a_class_that_is_not_there(y_train, y_test):
+    label, counts = Counter(y_train).most_common(1)[0][0], dict(Counter(y_test))
+    return 1 - counts[label] / len(y_test)

@@ -57,9 +57,18 @@ def leaving_nothing_out(make_model, X, y):
     return predictions
 
 
+def never_stopping(errors, standard_errors):
+    limit = errors.min() + standard_errors[errors.argmin()]
+    for position, error in enumerate(errors):
+        if error <= limit:
+            chosen = position
+    return chosen
+
+
 @pytest.mark.parametrize(
     ("name", "answer", "mistake", "cause"),
     [
+        ("one_standard_error_choice", never_stopping, "most-complex-within", "left a loop in"),
         ("loocv_predictions", leaving_nothing_out, "fit-on-all-rows", "a number is one too"),
         ("error_reduction", overwriting, "child-skipped", "updated a variable"),
         ("holdout_split", shuffling_in_vain, "no-shuffle", "threw away"),

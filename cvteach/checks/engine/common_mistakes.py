@@ -33,7 +33,7 @@ CHANGED_ARGUMENTS = Mistake(
     "changed-arguments",
     "Changed the caller's data",
     "The caller still needs it. Setting an item, `-=`, `shuffle`, `sort` and `pop` all work in "
-    "place: use a copy.",
+    "place: use a copy. `b = a` does not make one.",
 )
 STATE_KEPT = Mistake(
     "state-kept",

@@ -58,7 +58,8 @@ NOTHING_FOUND = Vague(
 ARRAY_AS_CONDITION = Vague(
     "array-as-condition",
     "Used a whole array as a condition",
-    "Comparing arrays gives an answer for each entry, and `if`, `and` and `or` need just one.",
+    "Comparing arrays gives an answer for each entry, and `if`, `and` and `or` need just one. "
+    "`&` and `|` work entry by entry.",
 )
 NEVER_ASSIGNED = Vague(
     "never-assigned",
@@ -176,7 +177,7 @@ DIVISION_BY_ZERO = Vague(
 NO_SUCH_KEY = Vague(
     "no-such-key",
     "Looked up a key that the dict does not have",
-    "Print the dict. It is looked up by its keys, not by positions or values.",
+    "Print the dict. Is that a position or a value, or a key that is there only sometimes?",
 )
 PARTS_OVERLAP = Mistake(
     "parts-overlap",

@@ -35,6 +35,8 @@ _TELLING = {
     slips.TRUNCATED: "made like another",
     slips.EQUALS_NAN: "`np.isnan",
     slips.LENGTH_OF_WHERE: "`np.where",
+    slips.NEGATIVE_INDEX: "`X[-i]",
+    slips.IS_FOR_EQUALS: "`is`",
 }
 
 

@@ -33,6 +33,21 @@ LENGTH_OF_WHERE = Mistake(
     "Counted the axes of a mask, not its rows",
     "`np.where(mask)` gives a tuple, with an array for each axis. `mask.sum()` counts the rows.",
 )
+NEGATIVE_INDEX = Mistake(
+    "minus-to-leave-out",
+    "Used a negative index to leave a row out",
+    "Unlike R, Python reads `X[-i]` as one row, counted from the end. `np.delete` leaves one out.",
+)
+IS_FOR_EQUALS = Mistake(
+    "is-for-equals",
+    "Compared values with is",
+    "`is` asks whether two things are one object. `==` and `!=` compare their values.",
+)
+KEY_ABSENT = Mistake(
+    "key-may-be-absent",
+    "Looked up a key that is not always there",
+    "A label that never occurs has no entry. A dict's `get` takes a value to give in that case.",
+)
 STAR_MISSING = Mistake(
     "star-missing",
     "Passed several values as one argument",
@@ -63,8 +78,8 @@ LOGIC = Mistake(
 )
 LOOP_EXIT = Mistake(
     "wrong-loop-exit",
-    "Mixed up break and continue",
-    "`break` leaves the loop for good, and `continue` goes on to its next pass.",
+    "Left a loop in the wrong way, or not at all",
+    "`return` ends the function, `break` the loop and `continue` one pass. Else the loop goes on.",
 )
 BRANCHES = Mistake(
     "if-for-elif",
@@ -143,7 +158,7 @@ RESULT_DROPPED = Mistake(
 OFF_BY_ONE = Mistake(
     "one-out",
     "A number is one too high or too low",
-    "Positions count from 0, and a range or slice stops just before its end.",
+    "Count by hand on this input. Positions start at 0, and a range stops just before its end.",
 )
 VARIABLE = Mistake(
     "wrong-variable",
@@ -200,15 +215,15 @@ STEP_MISSING = Mistake(
 # Those whose edits reach past the line at fault, and those with too many to try also in pairs.
 OF_PLACE = (
     *(RETURN_IN_LOOP, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF),
-    *(LINE_ORDER, NAME_REUSED, BEST_ERROR_STALE),
+    *(LINE_ORDER, NAME_REUSED, BEST_ERROR_STALE, LOOP_EXIT),
 )
 MANY = (VARIABLE, FIXED_NUMBER, NOT_INDEXED, OFF_BY_ONE, EXTRA_STEP)
 OF_INDEX = (VARIABLE, OFF_BY_ONE)  # but X and y are often indexed alike
 # The idea may well be right, so these are given as the cause even behind the name of a wrong idea.
 # Other edits can mend an answer by luck, as `zeros` for `ones` does a column that does not belong.
 OF_TYPING = (
-    *(BRANCHES, RESULT_DROPPED, RUNNING_TOTAL, BEST_ERROR_STALE, BRACKETS, OFF_BY_ONE, BOUNDARY),
-    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER, NAME_REUSED, NOT_COPIED),
+    *(BRANCHES, RESULT_DROPPED, RUNNING_TOTAL, BEST_ERROR_STALE, BRACKETS, OFF_BY_ONE, LOOP_EXIT),
+    *(INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, LINE_ORDER, NAME_REUSED),
 )
 COMMONEST = (
     *(RETURN_IN_LOOP, AXIS_MISSING, BOUNDARY, COMPARISON, AXIS, FUNCTION, RUNNING_TOTAL),
@@ -217,7 +232,7 @@ COMMONEST = (
 # Taking out what does not belong comes early, since a later edit may only make up for it.
 IN_ORDER = (
     *(RETURN_IN_LOOP, AXIS_MISSING, MATRIX_PRODUCT, BOUNDARY, COMPARISON, LOOP_EXIT),
-    *(TRUNCATED, EQUALS_NAN, LENGTH_OF_WHERE),
+    *(TRUNCATED, EQUALS_NAN, LENGTH_OF_WHERE, NEGATIVE_INDEX, IS_FOR_EQUALS, KEY_ABSENT),
     *(BRANCHES, AXIS, BEST_ERROR_STALE, DELETED_BY_POSITION, NOT_COPIED),
     *(EXTRA_LINE, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, ADDED_FOR_JOINED),
     *(RESULT_DROPPED, EXTRA_STEP, FUNCTION, RUNNING_TOTAL, START, BRACKETS),

@@ -236,3 +236,9 @@ def with_the_test_rows_set_aside_unread(candidates, X, y, development, test, com
 def development_folds_on_the_whole_table(candidates, X, y, development, test, commit):
     for model in candidates.values():
         cv.cross_validate(model, X, y, cv.kfold(len(development), 3), loss=cv.misclassification)
+
+
+@wrong("majority_error", "is-for-equals")
+def compares_by_identity(y_train, y_test):
+    guess = max(y_train, key=list(y_train).count)
+    return np.mean([label is not guess for label in y_test])

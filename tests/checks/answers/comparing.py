@@ -231,3 +231,8 @@ def also_scores_rows_drawn_once(make_model, X, y, resamples):
 def scores_negated_rows(make_model, X, y, resamples):
     models = [(make_model().fit(X[drawn], y[drawn]), ~drawn) for drawn in resamples]
     return np.mean([cv.mse(y[held], model.predict(X[held])) for model, held in models])
+
+
+@wrong("corrected_standard_error", "halved-for-root")
+def a_power_without_brackets(differences, n_train, n_validation):
+    return ((1 / len(differences) + n_validation / n_train) * np.var(differences, ddof=1)) ** 1 / 2

@@ -144,3 +144,8 @@ def keeps_rows_that_differ_in_every_cell(make_model, X, y):
 def reshapes_what_it_has_flattened(make_model, X, y):
     tables = [(np.delete(X, i).reshape(-1, 1), np.delete(y, i)) for i in range(len(y))]
     return [make_model().fit(*table).predict(X[[i]])[0] for i, table in enumerate(tables)]
+
+
+@wrong("loocv_predictions", "minus-to-leave-out")
+def leaves_out_as_in_r(make_model, X, y):
+    return [make_model().fit(X[-i], y[-i]).predict(X[[i]])[0] for i in range(len(y))]

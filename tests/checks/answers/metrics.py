@@ -222,3 +222,22 @@ def counts_the_axes(y, probabilities, threshold):
     tp = len(np.where(flagged & (y == 1)))
     fp = len(np.where(flagged & (y == 0)))
     return tp, fp, np.sum(y == 1) - tp, np.sum(y == 0) - fp
+
+
+@wrong("mean_log_loss", "product-underflows")
+def the_logarithm_of_the_likelihood(y, probabilities):
+    return -np.log(np.prod(np.abs(1 - y - probabilities))) / len(y)
+
+
+@wrong("auc_from_ranks", "pairs-side-by-side")
+def compares_flat_arrays(y, probabilities):
+    return np.mean(np.sign(probabilities[y == 1] - probabilities[y == 0]) + 1) / 2
+
+
+@wrong("auc_from_ranks", "pairs-in-table-order")
+def looks_only_further_down(y, probabilities):
+    pairs = [(i, j) for i in range(len(y)) for j in range(i + 1, len(y)) if y[i] > y[j]]
+    return np.mean([np.sign(probabilities[i] - probabilities[j]) + 1 for i, j in pairs]) / 2
+
+
+wrong("search_pipeline", "dict-for-number")(lambda *inputs: (searched(*inputs).best_params_, 0.5))

@@ -520,3 +520,15 @@ def a_pass_for_each_name(evaluate, grid, start):
     for name in list(grid) * len(grid):
         best = min([best, *({**best, name: value} for value in grid[name])], key=evaluate)
     return best, evaluate(best)
+
+
+@wrong("coarse_to_fine", "spacing-of-first-grid")
+def never_shrinks_the_step(evaluate, ranges, points, rounds):
+    current, tried = dict(ranges), []
+    for _ in range(rounds):
+        tried += every({name: np.linspace(*ends, points) for name, ends in current.items()})
+        best = min(tried, key=evaluate)
+        for name, (low, high) in ranges.items():
+            step = (high - low) / (points - 1)
+            current[name] = max(low, best[name] - step), min(high, best[name] + step)
+    return keep_best(evaluate, tried)

@@ -44,7 +44,12 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
     many = (*expressions.rewritten(code), *expressions.other_variables(code)) if is_full else ()
     small = [*words.replaced(code), *words.calls(code), *many]
     large = [*lines.moved_out(code), *lines.moved_within(code), *lines.renamed(code)]
-    large += [*lines.bests_updated(code), *words.masks(code)]
+    large += [
+        *lines.bests_updated(code),
+        *lines.exits(code),
+        *words.masks(code),
+        *words.habits(code),
+    ]
     found = [pair for pair in (*large, *_alone_and_together(code, small)) if pair[0].id in order]
     seen, barred = {code.text}, len(_BARRED.findall(code.text))
     for slip, changes in sorted(found, key=lambda pair: order[pair[0].id]):

@@ -23,7 +23,8 @@ STEPS = {
         ("np.array({})", "Is it an array?"),
         ("any({})", "Do you need several truth values, or one?"),
         ("np.mean({})", "Do you need several numbers, or one that sums them up?"),
-        ("np.unique({})", "Should it be in order, and without repeats?"),
+        ("np.sort({})", "Should it be in order?"),
+        ("np.unique({})", "Should it be without repeats?"),
         ("np.flatnonzero({})", "Do you need a mask, or row numbers?"),
         ("np.concatenate({})", "Do you need several pieces, or one flat array?"),
         ("({}).items()", "Do you need a dict's keys alone, or its values too?"),
@@ -63,7 +64,7 @@ def rewritten(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
     indices = {ast.unparse(node.slice) for node in lookups if isinstance(node.slice, ast.Name)}
     counters = set(re.findall(r"for (\w+) in range", code.text))
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    for node in nodes:
+    for node in sorted(nodes, key=lambda each: not isinstance(each, ast.Constant)):
         if isinstance(node, ast.Name) and node.id in indices and not is_set(node):
             for lookup in (each for each in lookups if ast.unparse(each.slice) == node.id):
                 yield slips.POSITION, code.put(node, ast.unparse(lookup))

@@ -71,3 +71,15 @@ def bests_updated(code: Listing) -> Splices:
                         update = ast.parse(f"{best.id} = {ast.unparse(value)}").body[0]
                         test = code.put(each.test, ast.unparse(each.test))  # the line to show
                         yield BEST_ERROR_STALE, [test, code.add(update, body[-1].end_lineno, first)]
+
+
+def exits(code: Listing) -> Splices:
+    """In a loop, end an `if` with `break`, or put `continue` or `break` for a `return`."""
+    loops = [each for each in statements(code.function) if isinstance(each, _LOOPS)]
+    for each in (inner for loop in loops for inner in statements(loop)):
+        if isinstance(each, ast.Return):
+            yield from ((slips.LOOP_EXIT, [code.put(each, word)]) for word in ("continue", "break"))
+        elif isinstance(each, ast.If):
+            last = each.body[-1]
+            shown = code.put(last, code.text[slice(*code.span(last))])
+            yield slips.LOOP_EXIT, [shown, code.add(ast.Break(), last.end_lineno, last)]

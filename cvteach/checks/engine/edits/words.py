@@ -14,7 +14,7 @@ from cvteach.checks.engine.exercise import Mistake
 # Words and signs that are taken for one another.
 _CONFUSED: list[tuple[Any, ...]] = [
     (slips.BOUNDARY, [" < ", " <= "], [" > ", " >= "]),
-    (slips.COMPARISON, [" < ", " > ", " <= ", " >= ", " == ", " != "], [" is ", " == "]),
+    (slips.COMPARISON, [" < ", " > ", " <= ", " >= ", " == ", " != "]),
     (slips.LOGIC, [" and ", " or "], [" & ", " | "], ["True", "False"], ["any", "all"]),
     (slips.LOOP_EXIT, ["break", "continue"]),
     (slips.BRANCHES, ["if", "elif"]),
@@ -28,17 +28,13 @@ _CONFUSED: list[tuple[Any, ...]] = [
     (slips.FUNCTION, ["mean", "max", "min"], ["sort", "argsort"], ["zeros", "ones"]),
     (slips.FUNCTION, ["nanmedian", "nanmean"], ["any", "sum"]),
 ]
-_VALUE, _NAN = r"[\w.]+(?:\[[^][]*\])*", r"(?:\w+\.nan|float\('nan'\))"
 _REPLACED = [
     (slips.MATRIX_PRODUCT, r" \* ", " @ "),
     *((slips.OFF_BY_ONE, r" [+-] 1\b(?!\.)", text) for text in ("", " + 1", " - 1")),
     *((slips.START, r"(?<== )[\d.e+]+$", text) for text in ("float('inf')", "0", "-float('inf')")),
     (slips.FUNCTION, r"(?<![\w.])(np\.)?(min|max|sum|median)\(", "np.mean("),
-    (slips.DELETED_BY_POSITION, r"\bdelete\(", "setdiff1d("),
     (slips.OFF_BY_ONE, r"(?<=\w):\]", " + 1:]"),
-    (slips.EQUALS_NAN, rf"({_VALUE}) (==|is) {_NAN}", r"np.isnan(\1)"),
-    (slips.EQUALS_NAN, rf"({_VALUE}) (!=|is not) {_NAN}", r"(~np.isnan(\1))"),
-    (slips.LENGTH_OF_WHERE, r"\blen(?=\(np\.(where|nonzero)\()", "np.size"),
+    (slips.KEY_ABSENT, r"(?<=\w)\[(\w+)\](?! \S?= )", r".get(\1, 0)"),
     (slips.LOGIC, r"\bnot |~", ""),
     (slips.SLICE_SIDE, r"\[([^][:,]+):\]", r"[:\1]"),
     (slips.SLICE_SIDE, r"\[:([^][:,]+)\]", r"[\1:]"),
@@ -53,6 +49,17 @@ _REPLACED = [
         for group in groups
         for old, new in permutations(group, 2)
     ),
+]
+_VALUE, _NAN = r"[\w.]+(?:\[[^][]*\])*", r"(?:\w+\.nan|float\('nan'\))"
+# Whoever has one of these habits shows it at every chance.
+_HABITS = [
+    (slips.DELETED_BY_POSITION, r"\bdelete\(", "setdiff1d("),
+    (slips.EQUALS_NAN, rf"({_VALUE}) (==|is) {_NAN}", r"np.isnan(\1)"),
+    (slips.EQUALS_NAN, rf"({_VALUE}) (!=|is not) {_NAN}", r"(~np.isnan(\1))"),
+    (slips.LENGTH_OF_WHERE, r"\blen(?=\(np\.(where|nonzero)\()", "np.size"),
+    (slips.NEGATIVE_INDEX, r"(\w+)\[-([a-z]\w*)(, :)?\]", r"np.delete(\1, \2, 0)"),
+    (slips.IS_FOR_EQUALS, r" is (?!not |None)", " == "),
+    (slips.IS_FOR_EQUALS, r" is not (?!None)", " != "),
 ]
 _COMPARED = r"[\w.]+(\[\w+\])? [=!<>]=? [\w.]+"
 _MAKE_ARRAYS = re.compile(r"(_like|\.full|\.zeros|\.empty)$")
@@ -72,9 +79,17 @@ def masks(code: Listing) -> Splices:
 
 
 def replaced(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
-    for slip, pattern, text in _REPLACED:
-        for match in re.compile(pattern, re.MULTILINE).finditer(code.text, code.starts[1]):
-            yield slip, Splice(*match.span(), match.expand(text))
+    for slip, pattern, text in (*_HABITS, *_REPLACED):
+        yield from ((slip, each) for each in _matches(code, pattern, text))
+
+
+def habits(code: Listing) -> Splices:
+    return ((slip, _matches(code, pattern, text)) for slip, pattern, text in _HABITS)
+
+
+def _matches(code: Listing, pattern: str, text: str) -> list[Splice]:
+    found = re.compile(pattern, re.MULTILINE).finditer(code.text, code.starts[1])
+    return [Splice(*match.span(), match.expand(text)) for match in found]
 
 
 def calls(code: Listing) -> Iterator[tuple[Mistake, Splice]]:

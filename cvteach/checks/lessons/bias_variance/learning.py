@@ -21,7 +21,8 @@ from cvteach.checks.lessons.validation.holdout import ROW_LEFT_OUT, WITH_REPLACE
 PREFIXES = Mistake(
     "prefixes-of-sorted-data",
     "Took the first rows in place of a random subset",
-    "Tables are often sorted, so the first rows are no fair sample. Draw from `train` with `rng`.",
+    "Tables are often sorted, so the first rows are no fair sample. Shuffle all of `train` with "
+    "`rng` before you cut it.",
 )
 OUTSIDE_TRAIN = Mistake(
     "subset-outside-train",

@@ -80,9 +80,7 @@ def _read_regime(value: Any) -> str:
     if not isinstance(value, str):
         raise reading.misshapen(value, "one of three strings")
     if value not in (BIAS, VARIANCE, OK):
-        close = any(word in value.lower() for word in ("bias", "varia", "ok"))
-        problem = f"your function returned {show(value)}."
-        raise Wrong(problem, MISSPELT if close else common.WRONG_SHAPE)
+        raise Wrong(f"your function returned {show(value)}.", MISSPELT)
     return value
 
 

@@ -43,7 +43,8 @@ WRONG_REPEATS = Symptom(
 OVERWRITTEN = Mistake(
     "rows-overwritten",
     "Every row holds the last fit's predictions",
-    "Each fit needs a row of its own. Do you write to the same list, or to all rows, every time?",
+    "Each fit needs a row of its own. Do you write to the same list, or to all rows, every time? "
+    "`[row] * n` is one list n times.",
 )
 FLATTENED = Mistake(
     "fits-not-kept-apart",

@@ -46,7 +46,8 @@ GROUPS_NOT_PASSED = Mistake(
 DEFAULT_SCORING = Mistake(
     "default-scoring",
     "Scored by something other than squared error",
-    'The default, in a search and in `score`, is R². Ask for `scoring="neg_mean_squared_error"`.',
+    "The default, in a search and in `score`, is R². Give the search "
+    '`scoring="neg_mean_squared_error"`, and measure the outer folds by squared error too.',
 )
 NEGATED = replace(
     common.NEGATED,

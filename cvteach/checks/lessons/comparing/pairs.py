@@ -149,6 +149,11 @@ NOT_CENTRED = Mistake(
     "Measured the spread around 0, not around the mean",
     "A steady lead is no spread at all. What is taken from each difference before it is squared?",
 )
+HALVED = Mistake(
+    "halved-for-root",
+    "Halved the value in place of taking its root",
+    "`x ** 1 / 2` is `(x ** 1) / 2`. A power of one half needs brackets, or use `np.sqrt`.",
+)
 ROOT_MISPLACED = Mistake(
     "root-misplaced",
     "Mixed up variance and standard deviation",
@@ -200,6 +205,7 @@ CORRECTED_STANDARD_ERROR = Exercise(
     mistakes=[
         POPULATION_VARIANCE.made_by(_with_factor(lambda j, train, held: 1 / j + held / train, 0)),
         *(slip.made_by(_with_factor(factor, ddof)) for slip, factor in _FACTORS for ddof in (1, 0)),
+        HALVED.made_by(lambda *args: _ROOTS[0](*args) / 2),
         NOT_CENTRED.made_by(lambda d, n, held: np.sqrt((1 / len(d) + held / n) * np.mean(d**2))),
         NOT_CENTRED.made_by(
             lambda d, n, held: np.sqrt((1 / len(d) + held / n) * (d @ d) / (len(d) - 1))

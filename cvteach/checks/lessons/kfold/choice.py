@@ -28,7 +28,7 @@ PICKED_MINIMUM = Mistake(
 MOST_COMPLEX = Mistake(
     "most-complex-within",
     "Picked the most complex candidate within reach",
-    "Which end of the list holds the simplest candidates? Search from there.",
+    "Which end of the list holds the simplest candidates? Stop at the first that will do.",
 )
 WRONG_STANDARD_ERROR = Mistake(
     "wrong-standard-error",

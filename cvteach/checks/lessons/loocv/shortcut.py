@@ -29,7 +29,7 @@ HAT_TOTALLED = Mistake(
 NOT_INVERTED = Mistake(
     "inverse-missing",
     "Did not take the matrix inverse",
-    "The middle factor is a matrix inverse. `1 / M` and `M ** -1` only invert each entry.",
+    "The middle factor needs `np.linalg.inv`. Not even `1 / M` or `M ** -1` will do.",
 )
 MIDDLE_ONLY = Mistake(
     "middle-factor-only",

@@ -9,6 +9,7 @@ from cvteach import reference
 from cvteach.checks import reading
 from cvteach.checks.audits import clues
 from cvteach.checks.audits.error_formulas import NOT_AVERAGED, SUMMED_ROWS, WRONG_DIVISOR
+from cvteach.checks.engine.call import Call, Crashed, matches_reference
 from cvteach.checks.engine.exercise import Clue, Exercise, Inputs, Mistake
 from cvteach.checks.lessons.metrics.rows import CLASSES_SWAPPED, drawn, written
 from cvteach.reference.aliases import Array
@@ -36,7 +37,13 @@ LOSSES_HALVED = Mistake(
 PAIRS_SKIPPED = Mistake(
     "pairs-side-by-side",
     "Paired each positive row with only one negative row",
-    "`zip` walks two lists side by side. Every positive row must meet every negative row.",
+    "`zip`, or `>` between two flat arrays, goes side by side. Every positive row must meet every "
+    "negative row.",
+)
+PAIRS_ONE_WAY = Mistake(
+    "pairs-in-table-order",
+    "Counted a pair only when a certain one of its rows comes first",
+    "The positive row may stand above the negative one, or below it. Where do your loops start?",
 )
 ORDER_REVERSED = Mistake(
     "pairs-in-wrong-order",
@@ -71,6 +78,11 @@ LOG_OF_MEAN = Mistake(
     "Took the logarithm after averaging",
     "A sure mistake then hides among the other rows. Take each row's logarithm first.",
 )
+UNDERFLOW = Mistake(
+    "product-underflows",
+    "Multiplied the probabilities before taking the logarithm",
+    "A product of many is too small for a float, and becomes 0. Add their logarithms instead.",
+)
 LOG_BEFORE_COMPLEMENT = Mistake(
     "one-minus-log",
     "Subtracted the logarithm from 1",
@@ -99,6 +111,22 @@ def _wins(y: Array, p: Array) -> float:
     return _auc(y, p) * _gaps(y, p).size
 
 
+def _one_way(side: int, y: Array, p: Array) -> Array:
+    """What each pair earns, where the positive row is below (1) or above (-1) the other."""
+    earned = (np.sign(_gaps(y, p)) + 1) / 2
+    return np.asarray(earned[side * _gaps(y, np.arange(len(y))) > 0])
+
+
+def _judge_auc(call: Call) -> None:
+    try:
+        matches_reference(call)
+    except Crashed as crash:
+        sizes = np.bincount(call["y"])
+        if any("shapes ({},) ({},)".format(*two) in crash.problem for two in (sizes, sizes[::-1])):
+            crash.mistake = PAIRS_SKIPPED
+        raise
+
+
 def _untied(case: Inputs) -> Inputs:
     ranks = case["probabilities"].argsort().argsort()
     return {"probabilities": ranks / len(ranks)}
@@ -110,6 +138,7 @@ AUC_FROM_RANKS = Exercise(
     "positive row has the higher probability. A tie counts half.",
     cases=_auc_cases,
     reference=reference.auc_from_ranks,
+    judge=_judge_auc,
     read=reading.number,
     mistakes=[
         TIES_NOT_HALVED.made_by(lambda y, p: np.mean(_gaps(y, p) > 0)),
@@ -121,6 +150,10 @@ AUC_FROM_RANKS = Exercise(
         ORDER_FOR_RANKS.made_by(lambda y, p: _auc(y, p.argsort(kind="stable"))),
         LOSSES_HALVED.made_by(lambda y, p: np.mean(np.where(_gaps(y, p) > 0, 1, 0.5))),
         PAIRS_SKIPPED.made_by(lambda y, p: np.mean(np.sign(_gaps(y, p).diagonal()) + 1) / 2),
+        PAIRS_ONE_WAY.made_by(lambda y, p: _one_way(1, y, p).mean()),
+        PAIRS_ONE_WAY.made_by(lambda y, p: _one_way(-1, y, p).mean()),
+        PAIRS_ONE_WAY.made_by(lambda y, p: _one_way(1, y, p).sum() / _gaps(y, p).size),
+        PAIRS_ONE_WAY.made_by(lambda y, p: _one_way(-1, y, p).sum() / _gaps(y, p).size),
         ORDER_REVERSED.made_by(lambda y, p: 1 - _auc(y, p)),
         PAIRS_MISCOUNTED.made_by(_wins),
         PAIRS_MISCOUNTED.made_by(lambda y, p: _wins(y, p) / len(y)),
@@ -149,6 +182,7 @@ def _log_loss_cases(rng: Generator) -> Iterator[Inputs]:
     yield written([1, 0, 1, 0], [0.001, 0.999, 0.99, 0.02])
     for n, share in ((int(rng.integers(10, 30)), 0.6), (200, 0.2)):
         yield drawn(n, share, rng, digits=3)
+    yield written([1, 0] * 60, [0.001, 0.998] * 60)  # their product is too small for a float
 
 
 def _of_the_truth(y: Array, p: Array) -> Array:
@@ -176,6 +210,7 @@ MEAN_LOG_LOSS = Exercise(
         WRONG_BASE.made_by(lambda y, p: _log_loss(y, p) / np.log(2)),
         WRONG_BASE.made_by(lambda y, p: _log_loss(y, p) / np.log(10)),
         LOG_BEFORE_COMPLEMENT.made_by(lambda y, p: -np.mean(_of_the_truth(y, np.log(p)))),
+        UNDERFLOW.made_by(lambda y, p: -np.log(_of_the_truth(y, p).prod()) / len(y)),
         LOG_OF_MEAN.made_by(lambda y, p: -np.log(_of_the_truth(y, p).mean())),
     ],
     clues=[clues.one_part("row", "y", "probabilities")],

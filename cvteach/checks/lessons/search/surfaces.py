@@ -33,7 +33,8 @@ PARAMETER_MISSING = Symptom(
 UNKNOWN_NAME = Mistake(
     "unknown-parameter",
     "Used a key that is not a parameter's name",
-    "The names are the keys, and the values come second. Is a variable in quotes by mistake?",
+    "The names are the keys, and the values come second. Is a variable in quotes, or written as a "
+    "keyword? `dict(name=1)` makes the key 'name', whatever `name` holds.",
 )
 NOT_ONE_VALUE = Mistake(
     "not-one-value",

@@ -50,8 +50,12 @@ TRAPPED = Mistake(
 WRONG_REACH = Mistake(
     "wrong-zoom-width",
     "Made the next range too wide or too narrow",
-    "It reaches one spacing of the latest grid to each side. Which range was that grid laid over, "
-    "and how many gaps lie between its points?",
+    "It reaches one spacing to each side. How many gaps lie between a grid's points?",
+)
+FIRST_SPACING = Mistake(
+    "spacing-of-first-grid",
+    "Kept the first grid's spacing in every round",
+    "The ranges then stop shrinking. Take the spacing from the latest range, not from `ranges`.",
 )
 ROUND_WINNER = Mistake(
     "centred-on-round-winner",
@@ -142,7 +146,7 @@ _SLIPS = [
     (WRONG_REACH, _Zoom(reach=lambda width, first, points: width / (points - 1) * 2)),
     (WRONG_REACH, _Zoom(reach=lambda width, first, points: width / 2)),
     (WRONG_REACH, _Zoom(reach=lambda width, first, points: width / 4)),
-    (WRONG_REACH, _Zoom(reach=lambda width, first, points: first / (points - 1))),
+    (FIRST_SPACING, _Zoom(reach=lambda width, first, points: first / (points - 1))),
     (ONE_SPACING, _Zoom(spaced_like=0)),
     (ONE_SPACING, _Zoom(spaced_like=-1)),
     (LAST_POINT, _Zoom(on_best=False)),

@@ -98,3 +98,9 @@ def _helper(value):
 )
 def test_a_crash_shows_no_private_name_but_the_learners_own(exercise, answer, words):
     assert words in cv.assess(exercise, answer).message
+
+
+@pytest.mark.parametrize("endless", [np.r_, range(10**12)], ids=["no-end", "huge"])
+def test_a_result_that_would_fill_the_memory_is_not_read_to_its_end(endless):
+    verdict = cv.assess("holdout_split", lambda n, fraction, rng: (endless, [0]))
+    assert verdict.mistake == "wrong-shape"

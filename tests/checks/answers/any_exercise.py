@@ -106,8 +106,3 @@ wrong("loocv_shortcut", "scaled-by-a-count")(
     lambda y, fitted, h: 2 * np.mean(((y - fitted) / (1 - h)) ** 2)
 )
 wrong("mean_squared_error", "broadcast")(lambda y, p: np.sum((y[:, None] - p) ** 2) / len(y))
-
-
-# Each would fill the memory if it were read to its end.
-wrong("holdout_split", "wrong-shape")(lambda n, fraction, rng: (np.r_, [0]))
-wrong("holdout_split", "wrong-shape")(lambda n, fraction, rng: (range(10**12), [0]))

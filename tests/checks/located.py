@@ -291,3 +291,12 @@ def inverting_two_arrays_of_numbers(y, probabilities, threshold):
 def counting_a_class_that_is_not_there(y_train, y_test):
     label, counts = Counter(y_train).most_common(1)[0][0], dict(Counter(y_test))
     return 1 - counts[label] / len(y_test)
+
+
+@wrong("loocv_predictions", "range-compared-whole")
+def a_mask_from_a_range(make_model, X, y):
+    predictions = []
+    for i in range(len(y)):
+        others = range(len(y)) != i
+        predictions.append(make_model().fit(X[others], y[others]).predict(X[[i]])[0])
+    return predictions

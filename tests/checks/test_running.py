@@ -104,3 +104,11 @@ def test_a_crash_shows_no_private_name_but_the_learners_own(exercise, answer, wo
 def test_a_result_that_would_fill_the_memory_is_not_read_to_its_end(endless):
     verdict = cv.assess("holdout_split", lambda n, fraction, rng: (endless, [0]))
     assert verdict.mistake == "wrong-shape"
+
+
+def test_a_known_mistake_that_divides_by_zero_gives_no_warning(recwarn):
+    def answer(make_tree, depths, X, y, splits):
+        return depths[0], np.zeros(len(depths))
+
+    assert cv.assess("choose_depth", answer).status == "wrong"
+    assert not recwarn.list

@@ -29,7 +29,7 @@ MODEL_REUSED = Mistake(
     "model-reused",
     "Used one model object for several fits",
     "Some models carry on from their last fit, and so have seen the rows now held out. "
-    "Where do you make each new model?",
+    "Where do you make each new model? `[model] * n` is one model n times.",
 )
 FIT_ON_ALL_ROWS = Mistake(
     "fit-on-all-rows",
@@ -124,7 +124,7 @@ def audit_fits(fits: Sequence[Fit], splits: Sequence[Split], n: int) -> None:
         _audit_training(fit, pairs, n)
     if any(fit.refit for fit in used):
         raise Wrong("you fitted the same model object more than once.", MODEL_REUSED)
-    _audit_coverage(used, pairs)
+    _audit_coverage(fits, pairs)
 
 
 _Pairs = Sequence[tuple[set[int], set[int]]]

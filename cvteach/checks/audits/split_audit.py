@@ -57,7 +57,7 @@ SIZE_BY_CHANCE = Mistake(
 )
 NO_SHUFFLE = Mistake(
     "no-shuffle",
-    "Did not shuffle",
+    "Did not shuffle before cutting",
     "Tables are often sorted, so a block of neighbours is no fair sample. "
     "Shuffle before you cut, and use the shuffled order.",
 )

@@ -85,7 +85,8 @@ ONE_FOR_MANY = Vague(
 VALUE_AS_INDEX = Vague(
     "value-as-index",
     "Indexed with something that is not a position",
-    "Print what is in the square brackets. Is it a value, where its position was meant?",
+    "Print what is in the square brackets. Is it a value, where its position was meant? A set of "
+    "positions has to become a list.",
 )
 NOT_CALLABLE = Vague(
     "called-a-value",

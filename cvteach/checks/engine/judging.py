@@ -1,6 +1,7 @@
 """Judge an answer: try it on each input in turn, and explain the first that goes wrong."""
 
 import textwrap
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -53,7 +54,7 @@ def assess(
     if not subject.accepts(len(cases[0])):
         problem = f"Your function cannot be called as `{exercise.name}({', '.join(cases[0])})`."
         return _not_yet(exercise, Wrong(problem), common.WRONG_SIGNATURE, problem)
-    with watching():
+    with watching(), warnings.catch_warnings(action="ignore"):  # known mistakes may divide by 0
         return _try_cases(exercise, subject, cases)
 
 

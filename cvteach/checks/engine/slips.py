@@ -43,6 +43,11 @@ IS_FOR_EQUALS = Mistake(
     "Compared values with is",
     "`is` asks whether two things are one object. `==` and `!=` compare their values.",
 )
+RANGE_COMPARED = Mistake(
+    "range-compared-whole",
+    "Compared a whole range with one number",
+    "That gives a single True or False. An array, as from `np.arange`, gives one for each entry.",
+)
 KEY_ABSENT = Mistake(
     "key-may-be-absent",
     "Looked up a key that is not always there",
@@ -114,7 +119,8 @@ OUTSIDE_IF = Mistake(
 FUNCTION = Mistake(
     "wrong-function",
     "Used a function in place of a close relative",
-    "Print what each call gives. `min` is not `argmin`, and `sum` is not `mean` or `len`.",
+    "Print what each call gives. `min` is not `argmin`, `sum` is not `mean` or `len`, `append` is "
+    "not `extend`, and `mean` is not `nanmean`.",
 )
 RUNNING_TOTAL = Mistake(
     "wrong-update",
@@ -233,7 +239,7 @@ COMMONEST = (
 IN_ORDER = (
     *(RETURN_IN_LOOP, AXIS_MISSING, MATRIX_PRODUCT, BOUNDARY, COMPARISON, LOOP_EXIT),
     *(TRUNCATED, EQUALS_NAN, LENGTH_OF_WHERE, NEGATIVE_INDEX, IS_FOR_EQUALS, KEY_ABSENT),
-    *(BRANCHES, AXIS, BEST_ERROR_STALE, DELETED_BY_POSITION, NOT_COPIED),
+    *(RANGE_COMPARED, BRANCHES, AXIS, BEST_ERROR_STALE, DELETED_BY_POSITION, NOT_COPIED),
     *(EXTRA_LINE, INSIDE_LOOP, OUTSIDE_LOOP, INSIDE_IF, OUTSIDE_IF, ADDED_FOR_JOINED),
     *(RESULT_DROPPED, EXTRA_STEP, FUNCTION, RUNNING_TOTAL, START, BRACKETS),
     *(STAR_MISSING, NUMBERS_AS_MASK, SLICE_SIDE),

@@ -532,3 +532,10 @@ def never_shrinks_the_step(evaluate, ranges, points, rounds):
             step = (high - low) / (points - 1)
             current[name] = max(low, best[name] - step), min(high, best[name] + step)
     return keep_best(evaluate, tried)
+
+
+@wrong("fair_search", "position-for-value")
+def gives_the_winners_place(error_on, candidates, make_folds):
+    folds = make_folds()
+    errors = [error_on(params, folds) for params in candidates]
+    return np.argmin(errors), min(errors)

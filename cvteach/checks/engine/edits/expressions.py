@@ -20,6 +20,7 @@ STEPS = {
         ("[{}]", "Do you need a single item, or a collection that holds it?"),
         ("len({})", "Do you need a collection, or how many items it has?"),
         ("range({})", "Do you need a count, or the numbers up to it?"),
+        ("list({})", "Is it a list? A set or a dict's keys are not."),
         ("np.array({})", "Is it an array?"),
         ("any({})", "Do you need several truth values, or one?"),
         ("np.mean({})", "Do you need several numbers, or one that sums them up?"),

@@ -58,6 +58,7 @@ _HABITS = [
     (slips.EQUALS_NAN, rf"({_VALUE}) (!=|is not) {_NAN}", r"(~np.isnan(\1))"),
     (slips.LENGTH_OF_WHERE, r"\blen(?=\(np\.(where|nonzero)\()", "np.size"),
     (slips.NEGATIVE_INDEX, r"(\w+)\[-([a-z]\w*)(, :)?\]", r"np.delete(\1, \2, 0)"),
+    (slips.RANGE_COMPARED, r"(?<![\w.])range(?=\((\w+|\w+\(\w+\))\) [=!]=)", "np.arange"),
     (slips.IS_FOR_EQUALS, r" is (?!not |None)", " == "),
     (slips.IS_FOR_EQUALS, r" is not (?!None)", " != "),
 ]

@@ -210,7 +210,8 @@ ACROSS_SIZES = Mistake(
 NEVER_AHEAD = Mistake(
     "no-break-even-missed",
     "Gave a size where there is none",
-    "If the flexible model is not ahead at the largest size, return `None`.",
+    "If the flexible model is not ahead at the largest size, return `None`. Mind that `argmax` "
+    "gives 0 even when nothing is True.",
 )
 ALWAYS_NONE = replace(
     common.RETURNED_NONE,

@@ -49,7 +49,8 @@ OVERWRITTEN = Mistake(
 FLATTENED = Mistake(
     "fits-not-kept-apart",
     "Returned one flat list for all the fits",
-    "Keep each fit's predictions as a row of their own: do not join, average or overwrite them.",
+    "Keep each fit's predictions as a row of their own: do not join, average or overwrite them. "
+    "`np.append` and `extend` both join.",
 )
 
 _SAMPLE_ROWS = 5

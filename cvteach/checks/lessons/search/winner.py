@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from cvteach.checks import reading
@@ -13,6 +13,7 @@ from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call, Crashed
 from cvteach.checks.engine.common_mistakes import BAR_TOO_LOW, BEAT_THE_PREVIOUS, BEST_ERROR_STALE
 from cvteach.checks.engine.exercise import Inputs, Mistake, Symptom, Vague, Wrong
+from cvteach.checks.engine.slips import POSITION
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
 from cvteach.checks.lessons.search.reporting import Reporting
@@ -109,6 +110,8 @@ def read_winner(value: Any) -> tuple[Params, float]:
         raise Wrong(f"your function returned {show(value)}.", common.SWAPPED_RESULTS)
     if isinstance(params, list | tuple) and params and isinstance(error, Real):
         raise Wrong(f"your best parameters are {show(params)}.", PARAMS_NOT_A_DICT)
+    if isinstance(params, Integral):
+        raise Wrong(f"your best parameters are {show(params)}.", POSITION)
     if params is not None and not isinstance(params, Mapping):
         raise reading.misshapen(value, wanted)
     return dict(params or {}), reading.number(error)
@@ -235,7 +238,8 @@ def require_best_tried(call: Call, search: SearchRun, probes: Iterable[Inputs]) 
         return
     log, own = search.log, search.own_errors
     flipped, kind = log.report.flipped, "score" if log.report.scores else "error"
-    returned = f"you returned {show(search.params or None)} with {kind} {show(search.value)}"
+    params = show(search.params) if search.params else "no parameters"
+    returned = f"you returned {params} with {kind} {show(search.value)}"
     best = log.errors.index(min(log.errors))
     better = f"you had seen {show(log.tried[best])} score {show(flipped(log.errors[best]))}"
     symptom: Mistake

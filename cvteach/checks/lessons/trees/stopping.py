@@ -42,7 +42,8 @@ ONLY_AT_BOUNDARY = Mistake(
 RULE_MISSING = Mistake(
     "rule-missing",
     "One rule never fires",
-    "There are three rules. Does each get its turn before you return False?",
+    "There are three rules. Does each get its turn before you return False, and can a later "
+    "`else` undo it?",
 )
 RULE_REVERSED = Mistake(
     "rule-reversed",

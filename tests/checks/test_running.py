@@ -108,7 +108,11 @@ def test_a_result_that_would_fill_the_memory_is_not_read_to_its_end(endless):
 
 def test_a_known_mistake_that_divides_by_zero_gives_no_warning(recwarn):
     def answer(make_tree, depths, X, y, splits):
-        return depths[0], np.zeros(len(depths))
+        errors = np.zeros_like(depths)
+        for i, depth in enumerate(depths):
+            trees = [(make_tree(depth).fit(X[train], y[train]), held) for train, held in splits]
+            errors[i] = np.mean([np.mean(tree.predict(X[held]) != y[held]) for tree, held in trees])
+        return depths[np.argmin(errors)], errors
 
     assert cv.assess("choose_depth", answer).status == "wrong"
     assert not recwarn.list

@@ -16,6 +16,8 @@ from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.values import copied, same
 from cvteach.checks.engine.watchdog import Stopped
 
+_ENOUGH = 4  # different results, to be sure of a ratio between them and a known function's
+
 
 def recognise(
     exercise: Exercise, answer: Subject, failing: Inputs, cases: Sequence[Inputs]
@@ -87,11 +89,11 @@ def _but_for_a_count(
 ) -> Mistake | None:
     """The first of `known` that always gives the answer's number, times one count over another."""
     results: list[Any] = []
-    for inputs in cases:
+    for inputs in cases if len(cases) >= _ENOUGH else ():
         results.append(answer.run(inputs, exercise.seconds).value)
         if not isinstance(results[-1], float):
             return None
-    if len({result for result in results if math.isfinite(result)}) < 4:  # too few to be sure
+    if len({result for result in results if math.isfinite(result)}) < _ENOUGH:
         return None
     for mistake in known:
         ratios = set(permutations(_counts(cases[0]), 2)) if mistake.like else set()

@@ -34,9 +34,12 @@ def shortcuts_taken(shortcuts: Sequence[str], given: Inputs) -> Iterator[list[st
 
     def watch() -> None:
         wires.close()
-        for function, label in dict(_functions(shortcuts)).items():
-            if function not in handed:
-                wires.callback(wire(function, partial(report, label)))
+        found = dict(_functions(shortcuts))
+        for function in found.keys() - handed:
+            wires.callback(wire(function, partial(report, found[function])))
+        if set(shortcuts) - set(found.values()):  # Otherwise this would only slow libraries down.
+            builtins.__import__ = importing
+            wires.callback(setattr, builtins, "__import__", real_import)
 
     def importing(*args: Any, **named: Any) -> Any:
         """A module that the answer is the first to import may hold a shortcut."""
@@ -48,11 +51,7 @@ def shortcuts_taken(shortcuts: Sequence[str], given: Inputs) -> Iterator[list[st
 
     with wires:
         watch()
-        builtins.__import__ = importing
-        try:
-            yield taken
-        finally:
-            builtins.__import__ = real_import
+        yield taken
 
 
 def _functions(shortcuts: Sequence[str]) -> Iterator[tuple[FunctionType, str]]:

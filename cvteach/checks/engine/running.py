@@ -95,8 +95,10 @@ def _quiet() -> Iterator[io.StringIO]:
         with (
             redirect_stdout(printed),
             redirect_stderr(printed),
-            warnings.catch_warnings(action="ignore"),
+            warnings.catch_warnings(),
         ):
+            warnings.resetwarnings()  # scikit-learn sets every filter again for each fit
+            warnings.simplefilter("ignore")
             yield printed
     finally:
         logging.root.handlers[:] = handlers  # one added just now would write to `printed` forever

@@ -5,6 +5,7 @@ each test. The answer to that is ["heard", what `Hearing.hear` gives]. If the ke
 protocol, the judge ends, and so does the kernel.
 """
 
+import gc
 import json
 import os
 import socket
@@ -33,6 +34,7 @@ def main(settings: Settings, folder: Path) -> None:
         replies.flush()
 
     say("address", listener.getsockname())
+    gc.set_threshold(20_000)  # Most of what it makes is modules, which are never garbage.
     all_lessons()
     set_limits(settings.limits)
     for kind, fields in map(json.loads, requests):

@@ -37,9 +37,11 @@ def main(settings: Settings, graders: list[socket.socket]) -> None:
     if settings.landlock:
         confinement = Confinement(settings.landlock, settings.readable, Path(settings.scratch))
         adapt_libraries()
+    gc.disable()  # Imports leave little to collect.
     server = Server(settings)
     server.warm_up()
     gc.freeze()  # A collection in a kernel would otherwise copy every page of the parent.
+    gc.enable()
 
     def start_keeper(grader: socket.socket) -> int:
         return _fork(partial(_keep, grader, server, confinement), set(graders) - {grader})

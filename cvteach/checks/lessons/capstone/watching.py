@@ -63,6 +63,7 @@ _NOT_FITTED = replace(
 _NUMERIC = [0, 3, 7, 8, 9, 10, 11, 12]
 _WEIGHTS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19])
 _COLUMNS = 13
+_MOST_KEPT = 50
 OWN_MODEL = "a model of your own"
 
 # From a candidate's name and its training rows to its predictions for any rows.
@@ -106,6 +107,7 @@ class Watch:
         self.fitted: dict[str, set[bytes]] = {name: set() for name in self.candidates}
         self.last_asked: Candidate | None = None
         self._open = False
+        self._met: dict[object, tuple[Indices, Array]] = {}
         self._tested_early: set[str] = set()
         self._is_test = np.isin(np.arange(len(self.y)), self.test)
         prints = fingerprints(self.X)
@@ -122,7 +124,7 @@ class Watch:
 
     def admit(self, X: Any, name: str, *, fitting: bool) -> Indices:
         """The numbers of these rows, if a candidate may meet them now."""
-        rows = self._identify(X, name)
+        rows = self._recall(np.asarray(X), name)
         if self._open or not (count := self._is_test[rows].sum()):
             return rows
         did, mistake = ("fitted on", _FIT_ON_TEST) if fitting else ("asked about", _PEEKED)
@@ -138,6 +140,15 @@ class Watch:
         """The test labels have been read, which is allowed only after `commit`."""
         if not self._open:
             self.stop("you read labels from `y[test]` before `commit`.", TEST_LABELS_READ)
+
+    def _recall(self, X: Array, name: str) -> Indices:
+        """Every candidate meets the same folds. A mixed table's bytes are its cells' addresses."""
+        key = (X.shape, X.dtype, X.tobytes())
+        if key not in self._met:
+            if len(self._met) > _MOST_KEPT:
+                self._met.clear()
+            self._met[key] = self._identify(X, name), X.copy()  # the copy keeps the cells in place
+        return self._met[key][0]
 
     def _identify(self, X: Any, name: str) -> Indices:
         shape = np.shape(X)

@@ -1,6 +1,7 @@
 """`coordinate_search`: change one parameter at a time."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -93,9 +94,9 @@ def _rugged_case(grid: Grid, rng: Generator, scale: float = 1) -> Inputs:
     return {"evaluate": rugged(grid, rng, scale), "grid": grid, "start": start}
 
 
-def _probes() -> list[Inputs]:
+def _probes(count: int = 5) -> Iterator[Inputs]:
     grid = {name: [1, 2, 3, 4] for name in ("degree", "k", "steps")}
-    return [_rugged_case(grid, np.random.default_rng(seed)) for seed in range(5)]
+    return (_rugged_case(grid, np.random.default_rng(seed)) for seed in range(count))
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
@@ -108,7 +109,7 @@ def _cases(rng: Generator) -> Iterator[Inputs]:
     mixed: Grid = {"scale": ["none", "standard"], "depth": [2, 0, 4], "k": [5, 1, 9, 3]}
     yield _rugged_case(mixed, rng, HUGE)
     yield _case(np.array([[9, 7, 8], [6, 5, 3], [4, 2, 1]]) * 1e-7, (1, 10))
-    yield from _probes()[:3]
+    yield from _probes(3)
     yield _staircase(14)
 
 
@@ -155,14 +156,15 @@ def _judge(call: Call) -> None:
 def _require_whole_lines(grid: Grid, start: Params, log: Log) -> None:
     """Names may take their turns in any order, but a turn tries all of a name's values."""
 
-    def key(params: Params) -> tuple[Any, ...]:
-        return tuple(params[name] for name in grid)
-
+    key = itemgetter(*grid)
     seen = {key(params): params for params in [start, *log.tried]}
+
+    def gaps(params: Params) -> Iterator[list[Params]]:
+        return ([p for p in _line(grid, params, name) if key(p) not in seen] for name in grid)
+
     for params in seen.values():
-        gaps = [[p for p in _line(grid, params, name) if key(p) not in seen] for name in grid]
-        if all(gaps):
-            missed = min(gaps, key=len)[0]
+        if all(gaps(params)):
+            missed = min(gaps(params), key=len)[0]
             problem = f"you tried {show(params)}, but moved on without trying {show(missed)}."
             raise Wrong(problem, LINE_CUT_SHORT)
 

@@ -72,8 +72,8 @@ def _rugged_case(grid: Grid, rng: Generator, scale: float = 1) -> Inputs:
     return {"evaluate": rugged(grid, rng, scale), "grid": grid}
 
 
-def _probes() -> list[Inputs]:
-    return [_rugged_case(_PAIR, np.random.default_rng(seed)) for seed in range(6)]
+def _probes() -> Iterator[Inputs]:
+    return (_rugged_case(_PAIR, np.random.default_rng(seed)) for seed in range(6))
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:

@@ -70,13 +70,13 @@ def _case(names: Sequence[str], budget: int, rng: Generator, height: float = 1) 
     }
 
 
-def _probes() -> list[Inputs]:
-    return [_case(["rate", "alpha"], 12, np.random.default_rng(seed)) for seed in range(6)]
+def _probes(count: int = 6) -> Iterator[Inputs]:
+    return (_case(["rate", "alpha"], 12, np.random.default_rng(seed)) for seed in range(count))
 
 
 def _cases(rng: Generator) -> Iterator[Inputs]:
     yield _case(["rate", "alpha"], 4, rng)
-    yield from _probes()[:4]
+    yield from _probes(4)
     yield _case(["rate"], 1, rng)
     yield _case(["rate", "alpha", "momentum"], 30, rng, HUGE)
     yield _case(["rate"], 30, np.random.default_rng(0), 1e-7)

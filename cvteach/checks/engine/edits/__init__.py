@@ -42,7 +42,7 @@ def edits(source: str, wanted: Iterable[Mistake] = slips.IN_ORDER) -> Iterator[E
     order = {slip.id: place for place, slip in enumerate(wanted)}
     is_full = slips.SWAPPED.id in order  # the edits of expressions are slow to list
     many = (*expressions.rewritten(code), *expressions.other_variables(code)) if is_full else ()
-    small = [*words.replaced(code), *words.calls(code), *many]
+    small = [*words.replaced(code, order), *words.calls(code), *many]
     large = [*lines.moved_out(code), *lines.moved_within(code), *lines.renamed(code)]
     large += [
         *lines.bests_updated(code),

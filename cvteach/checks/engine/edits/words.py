@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import permutations
 from typing import Any
 
@@ -79,9 +79,10 @@ def masks(code: Listing) -> Splices:
     yield from ((slips.NUMBERS_AS_MASK, each) for each in changes.values())
 
 
-def replaced(code: Listing) -> Iterator[tuple[Mistake, Splice]]:
+def replaced(code: Listing, wanted: Container[str]) -> Iterator[tuple[Mistake, Splice]]:
     for slip, pattern, text in (*_HABITS, *_REPLACED):
-        yield from ((slip, each) for each in _matches(code, pattern, text))
+        if slip.id in wanted:
+            yield from ((slip, each) for each in _matches(code, pattern, text))
 
 
 def habits(code: Listing) -> Splices:

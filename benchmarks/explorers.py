@@ -12,6 +12,7 @@ one more process.
 """
 
 import io
+import os
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -118,6 +119,7 @@ def memory():
 
 
 def main():
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads spin, which would count as CPU time
     cases = [(name, False) for name in cv.widgets.__all__] + [(name, True) for name in ON_AUTO]
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         rows = [pool.submit(measure, *case).result() for case in cases]

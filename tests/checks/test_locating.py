@@ -65,9 +65,19 @@ def never_stopping(errors, standard_errors):
     return chosen
 
 
+def stopping_at_an_empty_child(children):
+    node, after = np.hstack(children), 0
+    for child in children:
+        if len(child) == 0:
+            break
+        after += node_mistakes(child)
+    return (node_mistakes(node) - after) / len(node)
+
+
 @pytest.mark.parametrize(
     ("name", "answer", "mistake", "cause"),
     [
+        ("error_reduction", stopping_at_an_empty_child, "empty-node", "left a loop in"),
         ("one_standard_error_choice", never_stopping, "most-complex-within", "left a loop in"),
         ("loocv_predictions", leaving_nothing_out, "fit-on-all-rows", "a number is one too"),
         ("error_reduction", overwriting, "child-skipped", "updated a variable"),

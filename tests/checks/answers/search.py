@@ -161,7 +161,7 @@ for mistake, answer in [
     ),
     ("nothing-evaluated", lambda e, g: keep_best(e, [])),
     ("params-not-a-dict", lambda e, g: keep_best(e, itertools.product(*g.values()))),
-    ("params-not-a-dict", lambda e, g: keep_best(lambda p: e(**p), every(g))),
+    ("params-as-keywords", lambda e, g: keep_best(lambda p: e(**p), every(g))),
     ("parameter-missing", lambda e, g: keep_best(e, [{k: v} for k in g for v in g[k]])),
     ("not-one-value", lambda e, g: keep_best(e, [g])),
     ("off-the-grid", lambda e, g: keep_best(e, every({k: range(len(g[k])) for k in g}))),

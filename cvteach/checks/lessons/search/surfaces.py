@@ -25,6 +25,11 @@ PARAMS_NOT_A_DICT = Mistake(
     "Did not pair the values with their names",
     "A candidate is one dict from names to values. `zip` can pair them up.",
 )
+SPREAD_OUT = Mistake(
+    "params-as-keywords",
+    "Passed a candidate as keyword arguments",
+    "The function takes one dict. Give it whole, without `**`.",
+)
 PARAMETER_MISSING = Symptom(
     "parameter-missing",
     "Left a parameter out of a candidate",
@@ -57,9 +62,10 @@ class Surface:
     error: Callable[..., float]
 
     def __call__(self, params: Any = None, *loose: Any, **named: Any) -> float:
-        if loose or named or not isinstance(params, Mapping):
-            got = show(named or ((params, *loose) if loose else params))
-            got = f"the keyword arguments {got}" if named else got
+        if named:
+            raise Misuse(f"you passed the keyword arguments {show(named)}.", SPREAD_OUT)
+        if loose or not isinstance(params, Mapping):
+            got = show((params, *loose) if loose else params)
             raise Misuse(f"a candidate is one dict, but you passed {got}.", PARAMS_NOT_A_DICT)
         if params.keys() != set(self.names):
             problem = f"{show(params)} should name {listed(map(repr, self.names))}."

@@ -170,6 +170,7 @@ def _audit_coverage(fits: Sequence[Fit], pairs: _Pairs) -> None:
     if all(done):
         return
     problem = f"no model was scored on the fold of {rows(pairs[done.index(False)][1])}."
-    if len(fits) == sum(done) == 1 and len(done) > 2 and (done[0] or done[-1]):
+    # A loop that went on fitting after the first fold did not return early.
+    if sum(done) == 1 and len(done) > 2 and (done[-1] or (done[0] and len(fits) == 1)):
         raise Wrong(problem, FIRST_FOLD_ONLY if done[0] else LAST_FOLD_ONLY)
     raise Wrong(problem, FOLD_SKIPPED)

@@ -310,3 +310,10 @@ def trains_on_negated_rows(make_model, X, y, splits):
 def deleting_by_position(n, k, rng):
     order = rng.permutation(n)
     return [(np.delete(order, fold), fold) for fold in np.array_split(order, k)]
+
+
+@wrong("cv_error", "last-fold-only")
+def scores_after_the_loop(make_model, X, y, splits):
+    fitted = [(make_model().fit(X[train], y[train]), held) for train, held in splits]
+    model, held = fitted[-1]
+    return cv.mse(y[held], model.predict(X[held]))

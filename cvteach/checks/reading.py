@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from cvteach.checks.engine.common_mistakes import WRONG_SHAPE
 from cvteach.checks.engine.crashes import FLOAT_INDICES
 from cvteach.checks.engine.exercise import Mistake, Wrong
+from cvteach.checks.engine.values import MOST_ITEMS
 from cvteach.checks.engine.wording import show
 from cvteach.core import Split
-
-MOST_ITEMS = 2_000_000
 
 MASK_FOR_INDICES = Mistake(
     "mask-for-indices",

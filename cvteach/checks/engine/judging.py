@@ -2,8 +2,6 @@
 
 import textwrap
 import warnings
-from collections.abc import Iterable
-from contextlib import suppress
 
 import numpy as np
 
@@ -12,7 +10,7 @@ from cvteach.checks.engine.call import Call, Crashed, Unattempted, judge
 from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.crashes import cause_of
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Wrong
-from cvteach.checks.engine.locating import locate
+from cvteach.checks.engine.locating import locate, passes
 from cvteach.checks.engine.naming import narrow_down, recognise
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.variants import NO_ID, other_version, plain_id, variant_of
@@ -69,9 +67,9 @@ def _try_cases(exercise: Exercise, answer: Subject, cases: list[Inputs]) -> Verd
             mistake = wrong.mistake
             if mistake in (common.NEVER_ENDS, common.DELEGATED):
                 pass
-            elif other := other_version(exercise, lambda version: _solves(version, answer)):
+            elif other := other_version(exercise, lambda version: passes(version, answer)):
                 mistake = other
-            elif any(_solves(exercise, fresh, cases) for fresh in answer.forgetful()):
+            elif any(passes(exercise, fresh, cases) for fresh in answer.forgetful()):
                 mistake = common.STATE_KEPT
             elif isinstance(wrong, Crashed):
                 mistake = mistake or cause_of(wrong.error)
@@ -82,14 +80,6 @@ def _try_cases(exercise: Exercise, answer: Subject, cases: list[Inputs]) -> Verd
                 mistake = locate(exercise, answer, [inputs, *cases], mistake) or mistake
             return _not_yet(exercise, wrong, mistake, *_evidence(wrong, call))
     return Verdict("passed", f"{exercise.name}: passed.")
-
-
-def _solves(exercise: Exercise, answer: Subject, cases: Iterable[Inputs] = ()) -> bool:
-    with suppress(Wrong, Unattempted):
-        for inputs in cases or exercise.cases(np.random.default_rng(0)):
-            judge(Call(exercise, answer, inputs))
-        return True
-    return False
 
 
 def _evidence(wrong: Wrong, call: Call) -> tuple[str, str, str]:

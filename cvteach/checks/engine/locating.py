@@ -51,11 +51,12 @@ def locate(
     wanted, seconds = [slip for slip in _TELLING if _is_news(slip, named)], SECONDS
     if os.environ.get("NBGRADER_EXECUTION") != "autograde":
         exercise, wanted = replace(exercise, seconds=SECONDS_A_CALL), list(slips.IN_ORDER)
-        if named and not _says_little(named, exercise, answer, cases):
+        agrees_by_chance = named and named.like and _is_constant(exercise, answer, cases)
+        if isinstance(named, Vague) or agrees_by_chance:
+            named = None
+        elif named:
             wanted.remove(slips.STEP_MISSING)  # that tells less than any mistake's own advice
             seconds = SECONDS if isinstance(named, Symptom) else SECONDS_IF_NAMED
-        else:
-            named = None
     source, first_line = answer.source()
     if not 0 < len(source) <= LONGEST_SOURCE:
         return None
@@ -100,24 +101,23 @@ class _Search:
         return None
 
 
-def _says_little(
-    named: Mistake, exercise: Exercise, answer: Subject, cases: Sequence[Inputs]
-) -> bool:
+def _is_constant(exercise: Exercise, answer: Subject, cases: Sequence[Inputs]) -> bool:
     """Many mistakes give one result on every input, so agreeing with one of them proves little."""
-    if isinstance(named, Vague) or not named.like:
-        return isinstance(named, Vague)
     results = (answer.run(inputs, exercise.seconds).value for inputs in cases)
     first = next(results)
     return isinstance(first, Real | np.bool_) and all(same(first, other) for other in results)
 
 
 def passes(
-    exercise: Exercise, answer: Answer | Subject, cases: Iterable[Inputs], kind: type[Call] = Call
+    exercise: Exercise,
+    answer: Answer | Subject,
+    cases: Iterable[Inputs] = (),
+    kind: type[Call] = Call,
 ) -> bool:
-    """Whether the answer is right on all the cases."""
+    """Whether the answer is right on all the cases, by default those of the visible check."""
     try:
         with watching():
-            for inputs in cases:
+            for inputs in cases or exercise.cases(np.random.default_rng(0)):
                 judge(kind(exercise, answer, inputs))
     except Exception:  # a verdict, or a result of an edit that no judge expects
         return False

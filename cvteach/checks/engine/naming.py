@@ -88,8 +88,10 @@ def _but_for_a_count(
     cases: Sequence[Inputs],
 ) -> Mistake | None:
     """The first of `known` that always gives the answer's number, times one count over another."""
+    if len(cases) < _ENOUGH:
+        return None
     results: list[Any] = []
-    for inputs in cases if len(cases) >= _ENOUGH else ():
+    for inputs in cases:
         results.append(answer.run(inputs, exercise.seconds).value)
         if not isinstance(results[-1], float):
             return None

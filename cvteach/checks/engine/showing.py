@@ -3,8 +3,6 @@
 import sys
 from typing import Any
 
-import numpy as np
-
 from cvteach.checks.engine.catalogue import find
 from cvteach.checks.engine.exercise import Answer, Exercise
 from cvteach.checks.engine.handout import latest
@@ -84,7 +82,7 @@ def working(name: str | Exercise, answer: object) -> Answer:
     """
     exercise = find(name)
     function: Answer
-    if callable(answer) and passes(exercise, answer, exercise.cases(np.random.default_rng(0))):
+    if callable(answer) and passes(exercise, answer):
         print(f"Using your {exercise.name}.")
         function = answer
     elif exercise.reference is None:

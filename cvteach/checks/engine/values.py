@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+MOST_ITEMS = 2_000_000  # in one result
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-12
 _SCALARS = (int, float, str, type(None))

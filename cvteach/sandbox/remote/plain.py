@@ -18,7 +18,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_ITEMS = 2_000_000
+from cvteach.checks.engine.values import MOST_ITEMS
+
 SCALARS = frozenset({type(None), bool, int, float, str})
 _DEEPEST = 120
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from cvteach.checks.engine.exercise import Misuse
+from cvteach.checks.engine.values import MOST_ITEMS
 from cvteach.checks.engine.watchdog import Stopped
-from cvteach.sandbox.remote.plain import MOST_ITEMS
 
 Forward = Callable[..., Any]
 """Takes a method's name and its arguments, and has the real object answer."""

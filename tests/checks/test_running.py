@@ -10,6 +10,7 @@ import pytest
 
 import cvteach as cv
 from cvteach.checks.engine.running import PRINTED_CHARACTERS, attempt
+from cvteach.checks.engine.watchdog import Allowance
 
 
 def spin():
@@ -42,6 +43,31 @@ def test_a_loop_is_stopped_though_each_pass_holds_the_gil_three_times_as_long():
             n *= n
 
     assert "was stopped" in attempt(square, seconds=0.1).message
+
+
+@pytest.mark.parametrize(
+    ("ticks", "is_stopped"), [([0.05, 0.6], False), ([0.6, 0.6], True), ([3.0], True)]
+)
+def test_one_short_pause_such_as_a_collection_of_garbage_is_excused(ticks, is_stopped):
+    allowance = Allowance(0.2)
+    for seconds in ticks:
+        allowance.charge(seconds, seconds, 0)
+    assert bool(allowance.exceeded) == is_stopped
+
+
+def test_a_stop_that_lands_in_a_finaliser_is_silent_and_comes_again(monkeypatch):
+    class Lingering:
+        def __del__(self):
+            spin()
+
+    def answer():
+        Lingering()
+        spin()
+
+    ignored = []
+    monkeypatch.setattr(sys, "unraisablehook", ignored.append)
+    assert "was stopped" in attempt(answer, seconds=0.1).message
+    assert (ignored, sys.unraisablehook) == ([], ignored.append)
 
 
 def test_waiting_for_the_processor_is_not_looping():

@@ -23,7 +23,7 @@ from cvteach.checks.engine.watchdog import watching
 
 SECONDS = 4.0  # of processor time, for the whole search
 SECONDS_IF_NAMED = 1.0  # when the cause is known, and only its line is sought
-SECONDS_A_CALL = 0.2  # an edit may make a loop endless
+SECONDS_A_CALL = 0.15  # an edit may make a loop endless
 LONGEST_SOURCE = 4000
 
 # These explain any name whose advice does not speak of them already.

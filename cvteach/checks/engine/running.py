@@ -6,6 +6,7 @@ import linecache
 import logging
 import os
 import re
+import sys
 import sysconfig
 import textwrap
 import warnings
@@ -87,11 +88,12 @@ def _quiet() -> Iterator[io.StringIO]:
     """nbgrader gives 0 to a test cell that writes to stderr, so close every road there."""
     printed = _Opening()
     logging_was = logging.root.manager.disable
-    handlers = logging.root.handlers[:]
+    handlers, unraisable = logging.root.handlers[:], sys.unraisablehook
     stderr, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(nowhere, 2)
         logging.disable()
+        sys.unraisablehook = id  # `Stopped` may land in a finaliser, and is then sent again
         with (
             redirect_stdout(printed),
             redirect_stderr(printed),
@@ -103,6 +105,7 @@ def _quiet() -> Iterator[io.StringIO]:
     finally:
         logging.root.handlers[:] = handlers  # one added just now would write to `printed` forever
         logging.disable(logging_was)
+        sys.unraisablehook = unraisable
         os.dup2(stderr, 2)
         os.close(stderr)
         os.close(nowhere)

@@ -19,6 +19,7 @@ from typing import Any
 
 CPU_SECONDS = 4.0
 WAITING_SECONDS = 60.0
+PAUSE_SECONDS = 1.0
 MEGABYTES = 300
 TICK_SECONDS = 0.05
 BROWSER_SLOWDOWN = 3
@@ -37,16 +38,18 @@ class Allowance:
     megabytes_limit: int = MEGABYTES
     cpu: float = 0.0
     wall: float = 0.0
+    pause: float = 0.0  # one is excused: Python may stop any call to collect others' garbage
     first_megabytes: float = 0.0
     exceeded: str = ""
 
     def charge(self, cpu: float, wall: float, megabytes: float) -> None:
         self.cpu += min(cpu, wall)  # several linear-algebra threads count as one
         self.wall += wall
+        self.pause = max(self.pause, min(cpu, wall, PAUSE_SECONDS))
         self.first_megabytes = self.first_megabytes or megabytes
         if megabytes - self.first_megabytes > self.megabytes_limit:
             self.exceeded = f"had taken more than {self.megabytes_limit} MB of memory"
-        elif self.cpu > self.cpu_limit or self.wall > WAITING_SECONDS + self.cpu_limit:
+        elif self.cpu - self.pause > self.cpu_limit or self.wall > WAITING_SECONDS + self.cpu_limit:
             self.exceeded = f"was still running after {self.wall:.0f} seconds"
 
 
@@ -110,6 +113,8 @@ class Watchdog:
             self._megabytes = _megabytes_in_use()
 
     def patrol(self) -> None:
+        raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        thread, error = ctypes.c_ulong(self._watched), ctypes.py_object(Stopped)
         cpu, wall = time.process_time(), time.monotonic()
         while not self.finished.wait(TICK_SECONDS):
             last_cpu, last_wall = cpu, wall
@@ -121,9 +126,7 @@ class Watchdog:
             busy = cpu - last_cpu
             allowance.charge(busy, min(wall - last_wall, busy + 1.0), self._megabytes)
             if allowance.exceeded and allowance is self.allowance:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                    ctypes.c_ulong(self._watched), ctypes.py_object(Stopped)
-                )
+                raise_in(thread, error)  # with no call between, the watched thread cannot move on
 
     def _importing(self) -> bool:
         """A first `import sklearn` is slow, and is no loop."""

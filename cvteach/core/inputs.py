@@ -245,7 +245,7 @@ def describe_column(names: Sequence[str] | None, position: int) -> str:
 def is_missing(values: Array) -> NDArray[np.bool_]:
     """Mark each None, NaN, NaT and pandas NA in a column."""
     if values.dtype.kind != "O":
-        return np.asarray(values != values)
+        return np.zeros(values.shape, bool) if values.dtype.kind == "U" else values != values
     try:
         return np.asarray((values != values) | np.equal(values, np.array(None)))
     except TypeError:  # pandas' NA is neither equal nor unequal to itself: comparing gives NA

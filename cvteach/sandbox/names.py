@@ -62,8 +62,10 @@ def names_of(statements: Sequence[ast.stmt]) -> Names:
     """The names in some top-level statements."""
     defined, changed, used, at_once = dict[str, int](), set[str](), set[str](), set[str]()
     for statement in statements:
-        nodes, code = list(top_level(statement)), ast.dump(statement)
-        for name in {name for node in nodes for name in _bound(node)}:
+        nodes = list(top_level(statement))
+        bound = set(filter(None, map(_bound, nodes)))
+        code = ast.dump(statement) if bound else None
+        for name in bound:
             defined[name] = hash((defined.get(name, 0), code))
         changed.update(name for node in nodes for name in _altered(node))
         read = {name for node in nodes for name in _read(node)}
@@ -132,15 +134,14 @@ def top_level(node: ast.AST) -> Iterator[ast.AST]:
             yield from top_level(child)
 
 
-def _bound(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, _NAMED):
-        yield node.name
-    elif isinstance(node, ast.arg):
-        yield node.arg
-    elif isinstance(node, ast.alias):
-        yield (node.asname or node.name).partition(".")[0]
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id
+def _bound(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Name):
+        return node.id if isinstance(node.ctx, ast.Store) else None
+    if isinstance(node, ast.alias):
+        return (node.asname or node.name).partition(".")[0]
+    if isinstance(node, ast.arg):
+        return node.arg
+    return node.name if isinstance(node, _NAMED) else None
 
 
 def _altered(node: ast.AST) -> Iterator[str]:
@@ -158,4 +159,4 @@ def _read(node: ast.AST) -> set[str]:
     if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
         return {node.target.id}
     mentioned = {each.id for each in inside if isinstance(each, ast.Name)}
-    return mentioned.difference(*map(_bound, inside))
+    return mentioned.difference(map(_bound, inside))

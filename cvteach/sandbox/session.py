@@ -127,6 +127,7 @@ def open_session(worker: Worker, fill: Fill) -> Iterator[Session]:
             # They take turns thousands of times, and waking another core costs more than a turn.
             for pid in (kernel.pid, worker.judge.pid) if worker.cores else ():
                 os.sched_setaffinity(pid, worker.cores)
+                os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))  # Nor to cut in.
         watch = KernelWatch(kernel.pid, folder, worker.limits, worker.cancel, worker.judge)
         stack.callback(process_tree.kill, kernel.pid)
         yield Session(

@@ -1,11 +1,10 @@
 """What a student's process sends: honest values arrive whole, and nothing else harms the judge."""
 
-import json
 import socket
 from collections import namedtuple
 from contextlib import suppress
-from io import BytesIO
 
+import msgpack
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,7 +14,7 @@ import cvteach as cv
 from cvteach import checks
 from cvteach.sandbox.judge.hearing import Hearing
 from cvteach.sandbox.protocol import ExpectedChecks
-from cvteach.sandbox.remote.link import END_OF_TEST, Broken
+from cvteach.sandbox.remote.link import TURN_BYTES, Broken, framed, frames
 from cvteach.sandbox.remote.plain import MOST_ITEMS, Reader, Writer
 
 seeded = settings(max_examples=120, derandomize=True, deadline=None, database=None)
@@ -34,8 +33,8 @@ VALUES = st.recursive(
 )
 
 
-def sent(values, writer=None):
-    return json.loads(json.dumps((writer or Writer(None)).write(values)))
+def packed(message):
+    return msgpack.packb(message, default=float)
 
 
 @pytest.mark.slow
@@ -44,25 +43,42 @@ def sent(values, writer=None):
 def test_values_arrive_as_they_were_sent_however_often(values):
     writer, reader = Writer(None), Reader(None)
     for _ in range(2):
-        assert repr(reader.read(sent(values, writer))) == repr(values)
+        assert repr(reader.read(writer.write(values))) == repr(values)
 
 
 @pytest.mark.parametrize(
     "bomb",
     [
-        ["range", 0, 10**30, 1],
+        ["range", 0, 10**18, 1],
         ["list", [["range", 0, MOST_ITEMS, 1]] * 2],
-        ["array", 0, "<f8", [10**12, 0], ""],
-        ["array", 0, "|O8", [1], "AAAAAAAAAAA="],
-        ["array", 0, "<M8[0s]", [1], "AAAAAAAAAAA="],
-        ["array", 0, "<U1", [1], "/////w=="],
-        ["objects", [0, 10**12], [], ""],
-        ["objects", [1], [], "AAAAAA=="],
+        ["array", 0, "<f8", [10**12, 0], b""],
+        ["array", 0, "|O8", [1], bytes(8)],
+        ["array", 0, "<M8[0s]", [1], bytes(8)],
+        ["array", 0, "<U1", [1], b"\xff" * 4],
+        ["array", 0, "<f8", [1], 10**12],
+        ["objects", [0, 10**12], [], b""],
+        ["objects", [1], [], bytes(4)],
     ],
 )
 def test_a_small_message_cannot_make_a_huge_or_unsound_value(bomb):
     with pytest.raises(ValueError, match="not plain data"):
-        Reader(None).read([bomb])
+        Reader(None).read(packed([bomb]))
+
+
+def test_what_messagepack_lacks_arrives_too():
+    values = [-(10**30), range(2**64, 2**64 + 2), "\ud800", {(1, 2): b""}]
+    assert Reader(None).read(Writer(None).write(values)) == values
+
+
+@pytest.mark.parametrize(
+    "sent", [framed(bytes(100_000)), packed([[b""]]), packed({"": 0})], ids=len
+)
+def test_a_frame_is_refused_if_it_is_too_long_or_could_nest(sent):
+    near, far = socket.socketpair()
+    with near, far:
+        near.sendall(sent)
+        with pytest.raises((msgpack.BufferFull, ValueError)):
+            next(frames(far, 70_000))
 
 
 KINDS = "array objects object dict list tuple set named range scalar instance function class error"
@@ -79,7 +95,9 @@ OBJECTS = st.sampled_from(
         ["object", 11, "class", "Wrong"],
     ]
 )
-ANYTHING = JUNK | OBJECTS | VALUES.map(lambda value: sent([value])[0])
+ANYTHING = (
+    JUNK | OBJECTS | VALUES.map(lambda value: msgpack.unpackb(Writer(None).write([value]))[0])
+)
 STATUS = st.sampled_from(["returned", "crashed", "unattempted"])
 OUTCOMES = st.builds(
     lambda status, value, error: ["result", ["tuple", [status, value, "", "", error, "", ""]]],
@@ -101,13 +119,12 @@ OPENING = [["call", 0, "try", None, 0, ["list", [SUBJECT]]], ["result", True]]
     st.just(b"") | st.binary(max_size=20),
 )
 def test_no_conversation_earns_a_pass_or_a_fault(exercise, messages, noise):
-    lines = [b"0 %b\n" % json.dumps(message).encode() for message in (*OPENING, *messages)]
+    sent = [bytes(TURN_BYTES) + packed(message) for message in (*OPENING, *messages)]
     expected = ExpectedChecks([(0, f"cv.check({exercise!r}, __answer__(0))")], {}, hidden=True)
     near, far = socket.socketpair()
     with near, far, pytest.MonkeyPatch.context() as patch, suppress(Broken):
         for module in (cv, checks):
             patch.setitem(vars(module), "check", checks.check)
-        stream = BytesIO(b"".join(lines) + noise + END_OF_TEST)
-        outputs, _, fault = Hearing(expected).hear(near, stream)
+        outputs, _, fault = Hearing(expected).hear(near, iter([*sent, noise, b""]))
         assert not fault
         assert outputs[-1]["output_type"] == "error"

@@ -42,7 +42,7 @@ def apart(tmp_path_factory):
             assert "metadata" in outputs[0], outputs
             return outputs[0]["metadata"]["cvteach"]
 
-        with line._socket, line._lines:  # A kernel closes them by ending.
+        with line._socket:  # A kernel closes it by ending.
             yield verdict
 
 

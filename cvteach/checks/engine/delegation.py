@@ -70,11 +70,21 @@ def _places(shortcuts: tuple[str, ...], modules_loaded: int) -> list[tuple[str, 
     places = [("cvteach.reference", name, OWN_ANSWER) for name in answers]
     for label in shortcuts:
         package, _, name = label.partition(".")
-        for path in [path for path in list(sys.modules) if path.startswith(package)]:
-            found = getattr(sys.modules[path], "__dict__", {}).get(name)
-            if path.partition(".")[0] == package and getattr(found, "__module__", "") == path:
+        for path in holders(package, modules_loaded).get(name, ()):
+            found = getattr(sys.modules.get(path), "__dict__", {}).get(name)
+            if getattr(found, "__module__", "") == path:
                 places.insert(0, (path, name, label))
     return places
+
+
+@lru_cache(maxsize=8)
+def holders(package: str, modules_loaded: int) -> dict[str, list[str]]:
+    """For each name, the package's loaded modules that have it. Kernels inherit this, made once."""
+    found: dict[str, list[str]] = {}
+    for path in [path for path in list(sys.modules) if path.partition(".")[0] == package]:
+        for name in list(getattr(sys.modules[path], "__dict__", ())):
+            found.setdefault(name, []).append(path)
+    return found
 
 
 def _is_the_answers(caller: FrameType, handed: Sequence[FunctionType]) -> bool:

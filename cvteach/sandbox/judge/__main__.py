@@ -10,13 +10,16 @@ import json
 import os
 import socket
 import sys
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from cvteach.checks.engine.catalogue import all_lessons
+from cvteach.checks.engine.watchdog import watching
 from cvteach.sandbox.judge.hearing import Hearing
 from cvteach.sandbox.own_limits import set_limits
 from cvteach.sandbox.protocol import ExpectedChecks, Settings, encode, own_channel
-from cvteach.sandbox.remote.link import Broken
+from cvteach.sandbox.remote.link import MOST_BYTES, Broken, frames
 
 
 def main(settings: Settings, folder: Path) -> None:
@@ -26,6 +29,10 @@ def main(settings: Settings, folder: Path) -> None:
         listener = socket.create_server(f"judge-{os.getpid()}", family=socket.AF_UNIX)
     else:
         listener = socket.create_server(("127.0.0.1", 0))
+    gc.set_threshold(20_000)  # Most of what it makes is modules, which are never garbage.
+    all_lessons()
+    if "sklearn" in {module.partition(".")[0] for module in settings.preload}:
+        import_module("sklearn.model_selection")  # Slow, but the kernels are waiting for it too.
     os.chdir(folder)
     sys.path.insert(0, str(folder))
 
@@ -34,18 +41,14 @@ def main(settings: Settings, folder: Path) -> None:
         replies.flush()
 
     say("address", listener.getsockname())
-    gc.set_threshold(20_000)  # Most of what it makes is modules, which are never garbage.
-    all_lessons()
-    set_limits(settings.limits)
-    for kind, fields in map(json.loads, requests):
-        if kind == "kernel":
-            connection = listener.accept()[0]
-            lines = connection.makefile("rb")
-            continue
-        try:
-            say("heard", Hearing(ExpectedChecks(**fields)).hear(connection, lines))
-        except Broken:
-            return
+    with watching(), suppress(Broken):  # One watchdog serves every check.
+        set_limits(settings.limits)
+        for kind, fields in map(json.loads, requests):
+            if kind == "kernel":
+                connection = listener.accept()[0]
+                arriving = frames(connection, MOST_BYTES)
+            else:
+                say("heard", Hearing(ExpectedChecks(**fields)).hear(connection, arriving))
 
 
 if __name__ == "__main__":

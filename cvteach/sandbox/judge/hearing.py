@@ -1,7 +1,8 @@
 """One test, as the judge sees it: the checks that it expects, and what came of each."""
 
 import socket
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import Any
 
 import cvteach
 from cvteach import checks
@@ -22,9 +23,11 @@ class Hearing:
         self._expected, self._outputs = expected, list[Output]()
         self._untried, self._fault = dict(expected.checks), ""
 
-    def hear(self, connection: socket.socket, lines: IO[bytes]) -> tuple[list[Output], bool, str]:
+    def hear(
+        self, connection: socket.socket, frames: Iterator[bytes]
+    ) -> tuple[list[Output], bool, str]:
         """What the checks show, whether all were tried, and any error in the code around them."""
-        while (request := (link := JudgeLink(connection, lines)).receive()) is not None:
+        while (request := (link := JudgeLink(connection, frames)).receive()) is not None:
             link.send(link.write(self._answer(request, link)))
             if len(self._outputs) > _MOST_OUTPUTS:
                 raise Broken

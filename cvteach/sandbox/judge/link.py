@@ -1,9 +1,7 @@
 """The judge's end of a check. It sends pickles, and takes nothing back but plain data."""
 
-import binascii
 import inspect
 import io
-import json
 import math
 import pickle
 import socket
@@ -22,11 +20,10 @@ from cvteach.checks.engine.running import Outcome
 from cvteach.checks.engine.subject import Subject
 from cvteach.checks.engine.watchdog import Stopped
 from cvteach.sandbox.readable import is_withheld
-from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, UNANSWERED, Broken, Link
+from cvteach.sandbox.remote.link import TURN_BYTES, UNANSWERED, Broken, Link, framed
 from cvteach.sandbox.remote.plain import SCALARS, Reader
 
 _LONGEST_TEXT = 4000
-_decode = json.JSONDecoder().raw_decode
 
 
 class _Table(NamedTuple):
@@ -40,10 +37,10 @@ class _Table(NamedTuple):
 class JudgeLink(Link):
     """`deadline` is the processor time after which the judge answers no more calls."""
 
-    def __init__(self, connection: socket.socket, lines: IO[bytes]) -> None:
+    def __init__(self, connection: socket.socket, frames: Iterator[bytes]) -> None:
         super().__init__()
         self.deadline = math.inf
-        self._connection, self._lines = connection, lines
+        self._connection, self._frames = connection, frames
         self._reader = Reader(self.resolve)
         self._turn = b""
         self._given: dict[tuple[Any, ...], _Table] = {}
@@ -51,11 +48,10 @@ class JudgeLink(Link):
     def receive(self) -> Any:
         """The kernel's next message, or None if its test has ended."""
         try:
-            line = self._lines.readline(MOST_BYTES)
-            if line == END_OF_TEST:
+            if (frame := next(self._frames)) == b"":
                 return None
-            self._turn, _, text = line.partition(b" ")
-            match self._reader.read(_decode(text.decode())[0]):
+            self._turn = frame[:TURN_BYTES]
+            match self._reader.read(frame[TURN_BYTES:]):
                 case ["notes", list(notes), *message]:
                     for own, value in zip(notes[::2], notes[1::2], strict=True):
                         getattr(self._own[own], UNANSWERED)(value)
@@ -65,24 +61,22 @@ class JudgeLink(Link):
         except Exception:
             raise Broken from None
 
-    def send(self, line: bytes) -> None:
+    def send(self, data: bytes) -> None:
         """Answer the message last received."""
         try:
-            self._connection.sendall(b"%b %b\n" % (self._turn, line))
+            self._connection.sendall(framed(self._turn + data))
         except OSError:
             raise Broken from None
 
-    def exchange(self, line: bytes) -> Any:
-        self.send(line)
+    def exchange(self, data: bytes) -> Any:
+        self.send(data)
         return self.receive()
 
     def write(self, message: tuple[Any, ...]) -> bytes:
-        written = io.BytesIO()
         if message[0] == "result" and type(message[1]) in SCALARS:
-            pickle.dump(message, written)
-        else:
-            _Pickler(written, self).dump(message)
-        return binascii.b2a_base64(written.getvalue(), newline=False)
+            return pickle.dumps(message)
+        _Pickler(written := io.BytesIO(), self).dump(message)
+        return written.getvalue()
 
     def once(self, value: object) -> object:
         """An input as it is to be sent. A mixed table is slow to send, so it goes only once.

@@ -16,7 +16,6 @@ from operator import eq, ge, gt, le, lt
 from typing import Any
 
 import numpy as np
-from IPython.core.inputtransformer2 import TransformerManager
 
 import cvteach
 from cvteach.sandbox.kernel.shell import Shell
@@ -51,7 +50,7 @@ class Guard:
             **{name: getattr(shell, name) for name in _RUNNING},
             "ast_transformers": [self._rewrite],
             "input_transformers_post": [],
-            "input_transformer_manager": TransformerManager(),
+            "input_transformer_manager": type(shell.input_transformer_manager)(),
             "custom_exceptions": (),
         }
 

@@ -1,8 +1,6 @@
 """A kernel's end of its checks. It sends plain data, and trusts what the judge sends."""
 
-import binascii
 import io
-import json
 import os
 import pickle
 import pkgutil
@@ -12,11 +10,10 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from cvteach.sandbox.remote.link import END_OF_TEST, MOST_BYTES, UNANSWERED, Link
+from cvteach.sandbox.remote.link import MOST_BYTES, TURN_BYTES, UNANSWERED, Link, framed, frames
 from cvteach.sandbox.remote.plain import Writer
 
 _MOST_NOTES = 2000
-_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 _find = cache(pkgutil.resolve_name)
 
 
@@ -29,24 +26,24 @@ class Line:
             self._socket.connect(address)
         else:
             self._socket = socket.create_connection((address[0], address[1]))
-        self._lines, self._turns = self._socket.makefile("rb"), count()
+        self._frames, self._turns = frames(self._socket), count()
         self._lock, self._pid = threading.Lock(), os.getpid()
 
-    def exchange(self, line: bytes) -> bytes:
-        """Send a line and read its answer. The answer to one that was given up is passed over."""
+    def exchange(self, data: bytes) -> bytes:
+        """Send a frame and read its answer. The answer to one that was given up is passed over."""
         if os.getpid() != self._pid:
             raise RuntimeError("what a check hands out cannot be used in another process")
         with self._lock:
-            turn = b"%d " % next(self._turns)
-            self._socket.sendall(b"%b%b\n" % (turn, line))
-            while answer := self._lines.readline():
+            turn = next(self._turns).to_bytes(TURN_BYTES)
+            self._socket.sendall(framed(turn + data))
+            for answer in self._frames:
                 if answer.startswith(turn):
-                    return answer[len(turn) :]
+                    return answer[TURN_BYTES:]
         os._exit(1)  # The judge has hung up.
 
     def end_test(self) -> None:
         """Let the judge report to the grader."""
-        self._socket.sendall(END_OF_TEST)
+        self._socket.sendall(framed(b""))
 
 
 class KernelLink(Link):
@@ -66,17 +63,15 @@ class KernelLink(Link):
 
     def write(self, message: tuple[Any, ...]) -> bytes:
         notes, self._notes = self._notes, []
-        line = _encode(
-            self._writer.write(("notes", notes, *message) if notes else message)
-        ).encode()
-        if len(line) > MOST_BYTES - 100:
+        data = self._writer.write(("notes", notes, *message) if notes else message)
+        if len(data) > MOST_BYTES - 100:
             raise ValueError(f"a result may take at most {MOST_BYTES >> 20} MB")
-        return line
+        return data
 
-    def exchange(self, line: bytes) -> Any:
+    def exchange(self, data: bytes) -> Any:
         if self.line is None:
             raise RuntimeError("this was handed out by an earlier check, which has ended")
-        unpickler = _Unpickler(io.BytesIO(binascii.a2b_base64(self.line.exchange(line))))
+        unpickler = _Unpickler(io.BytesIO(self.line.exchange(data)))
         unpickler.link = self
         return unpickler.load()
 

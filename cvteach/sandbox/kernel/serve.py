@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cvteach.checks.engine.delegation import holders
 from cvteach.sandbox.folders import TEMPORARY, WORK
 from cvteach.sandbox.kernel.execute import execute
 from cvteach.sandbox.kernel.guard import Guard
@@ -23,9 +24,11 @@ from cvteach.sandbox.protocol import CellPart, Request, Settings
 
 _CORES = 2
 _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR")
+_WITH_SHORTCUTS = ("cvteach", "scipy", "sklearn")
 _REHEARSAL = (
     "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='$x^2$')\nplt.legend()",
     "%matplotlib inline\ndisplay([1.5, 'text'])\nassert False",
+    "from cvteach.checks.engine import sampling, sealed",  # The judge sends their objects.
     "from cvteach import datasets\ndatasets.auto(), datasets.credit(), datasets.weather();",
 )
 
@@ -59,6 +62,8 @@ class Server:
         from cvteach.sandbox.kernel.figures import draw_figures_once  # It imports pyplot.
 
         draw_figures_once(self._shell)
+        for package in _WITH_SHORTCUTS:
+            holders(package, len(sys.modules))
 
     def serve(self, folder: Path, requests: int, replies: int, judge: Line | None) -> None:
         """Work in `folder`, and answer requests until there are no more."""

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -20,6 +22,16 @@ from cvteach.sandbox.outputs import error_output
 
 _OUR_FOLDER = str(Path(__file__).parent)
 _FRAMES_SHOWN = 30
+_ESCAPE = re.compile(r"[%?]|!(?!=)|^\s*[!,;/]", re.MULTILINE)
+
+
+class Transformer(TransformerManager):
+    """Spares a cell the slow search for magics if it has none of their signs."""
+
+    def do_token_transforms(self, lines: list[str]) -> Any:
+        if not _ESCAPE.search("".join(lines)):
+            return lines
+        return super().do_token_transforms(lines)  # type: ignore[no-untyped-call]
 
 
 class _Publisher(DisplayPublisher):
@@ -108,6 +120,7 @@ def make_shell(outbox: Outbox) -> Shell:
         config=config, display_pub_class=_Publisher, displayhook_class=_Hook, display_page=True
     )
     shell.outbox = outbox
+    shell.input_transformer_manager = Transformer()  # type: ignore[no-untyped-call]
     shell.display_formatter.active_types = shell.display_formatter.format_types
     sys.displayhook = shell.displayhook
     return shell

@@ -3,21 +3,37 @@
 The ends take turns. A message is ("call", object, method, keywords, *arguments), which may
 itself be answered with a call, or ("result", value) or ("error", exception). Object 0 is the judge.
 A kernel may put ("notes", [object, value, ...]) before a message, for its calls of `UNANSWERED`.
+
+Each message travels in a frame of bytes, after the number of its turn. An empty frame ends a test.
 """
 
+import socket
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
+
+import msgpack
 
 from cvteach.sandbox.remote import proxies
 
 MOST_BYTES = 16 * 2**20
-"""The longest line that the judge reads."""
+"""The longest frame that the judge reads."""
+
+TURN_BYTES = 4
 
 UNANSWERED = "note_unanswered"
 """A method of one value, for whose result a kernel does not wait."""
 
-END_OF_TEST = b"end\n"
+framed = msgpack.Packer(buf_size=2**16).pack
+
+
+def frames(connection: socket.socket, most_bytes: int = 0) -> Iterator[bytes]:
+    """What arrives. No Python code runs while one is read, so no `Stopped` can tear it."""
+    limits = {"max_buffer_size": most_bytes, "max_array_len": 0, "max_map_len": 0}
+    stream = SimpleNamespace(read=connection.recv)
+    return cast(Iterator[bytes], msgpack.Unpacker(stream, read_size=2**16, **limits))
 
 
 class Broken(BaseException):
@@ -36,11 +52,11 @@ class Link(ABC):
 
     @abstractmethod
     def write(self, message: tuple[Any, ...]) -> bytes:
-        """The message as one line. Raises an ordinary exception if it cannot be sent."""
+        """The message as bytes. Raises an ordinary exception if it cannot be sent."""
 
     @abstractmethod
-    def exchange(self, line: bytes) -> Any:
-        """Send a line, and read the message that answers it."""
+    def exchange(self, data: bytes) -> Any:
+        """Send what `write` gave, and read the message that answers it."""
 
     def call(self, target: int, method: str, /, *args: Any, **keywords: Any) -> Any:
         """Call a method of an object at the other end, and answer the calls that it makes."""
@@ -49,10 +65,10 @@ class Link(ABC):
             match message:
                 case ("result", value):
                     return value
-                case ("error", BaseException() as error):
-                    raise self.raisable(error)
                 case ("call", int(own), str(name), named, *given) if 0 < own < len(self._own):
                     message = self.exchange(self._answer(self._own[own], name, given, named))
+                case ("error", BaseException() as error):
+                    raise self.raisable(error)
                 case _:
                     raise Broken
 

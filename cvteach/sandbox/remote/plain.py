@@ -1,28 +1,30 @@
 """Values as plain data: what a kernel writes, and the judge reads without trusting it.
 
-JSON's own scalars stand for themselves. Anything else is a list that starts with its kind.
-A subclass arrives as the plain type, so it cannot bring an `==` of its own.
+The bytes are MessagePack, whose own scalars stand for themselves. Anything else is a list that
+starts with its kind. A subclass arrives as the plain type, so it brings no `==` of its own.
 """
 
-import binascii
 import math
 import re
+import struct
 import sys
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
 
+import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
 from cvteach.checks.engine.values import MOST_ITEMS
 
-SCALARS = frozenset({type(None), bool, int, float, str})
+SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 _DEEPEST = 120
-_COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_COLLECTIONS = (list, tuple, set, frozenset)
+_ANY_TEXT = "surrogatepass"
 _NUMBERS = re.compile(r"[<|][biufcSUmM]\d{1,5}(\[[a-zA-Z]{1,2}\])?")
 _PANDAS_TYPES = re.compile(r"category|boolean|str|string|U?Int\d+|Float\d+")
 
@@ -35,11 +37,12 @@ class Writer:
         self._room = MOST_ITEMS
         self._known: list[object] = []  # Held, so that no later object takes the `id` of one.
         self._rows: dict[int, dict[bytes, int]] = {}
+        self._packer = msgpack.Packer(default=_long_integer, unicode_errors=_ANY_TEXT)
 
-    def write(self, values: Iterable[object]) -> list[Any]:
-        """The values in a form for `json.dumps`. Raises ValueError if they are too large."""
+    def write(self, values: Iterable[object]) -> bytes:
+        """Raises ValueError if the values are too large."""
         self._room = MOST_ITEMS
-        return self._each(values, _DEEPEST)
+        return bytes(self._packer.pack(self._each(values, _DEEPEST)))
 
     def _each(self, values: Iterable[object], depth: int) -> list[Any]:
         written = [v if type(v) in SCALARS else self._one(v, depth - 1) for v in values]
@@ -56,14 +59,14 @@ class Writer:
     def _collection(self, value: Any, depth: int) -> list[Any] | None:
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
-        if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return ["named", list(value._fields), self._each(value, depth)]
-        if isinstance(value, (list, tuple, set, frozenset)):
-            name = next(name for name, kind in _COLLECTIONS.items() if isinstance(value, kind))
+        if isinstance(value, _COLLECTIONS):
+            if isinstance(value, tuple) and hasattr(value, "_fields"):
+                return ["named", self._each(value._fields, depth), self._each(value, depth)]
+            name = next(kind.__name__ for kind in _COLLECTIONS if isinstance(value, kind))
             return [name, self._each(value, depth)]
         if isinstance(value, (dict, Mapping)):
             self._known.append(value)
-            return ["dict", id(value), self._each(value, depth), self._each(value.values(), depth)]
+            return ["dict", id(value), self._each((*value, *value.values()), depth)]
         if (pandas := sys.modules.get("pandas")) and type(value) is pandas.Series:
             parts = (value.to_numpy(), value.index.tolist(), value.name)
             return ["series", str(value.dtype), self._each(parts, depth)]
@@ -81,8 +84,6 @@ class Writer:
             return int(value) if isinstance(value, Integral) else float(value)
         if type(value) is range and len(value[: MOST_ITEMS + 1]) <= MOST_ITEMS:
             return ["range", value.start, value.stop, value.step]
-        if type(value) is bytes:
-            return ["bytes", _text(value)]
         if type(value) is complex:
             return ["complex", value.real, value.imag]
         return ["object", *self._refer(value)]
@@ -90,22 +91,21 @@ class Writer:
     def _array(self, value: NDArray[Any], depth: int) -> list[Any] | None:
         self._room -= value.size
         if value.dtype == object:
-            return ["objects", list(value.shape), *self._by_rows(np.asarray(value), depth)]
-        if not _NUMBERS.fullmatch(value.dtype.str):
+            return ["objects", value.shape, *self._by_rows(np.asarray(value), depth)]
+        if not (dtype := _spelling(value.dtype)):
             return None
         if depth:
             self._known.append(value)
-        data = _text(np.asarray(value).tobytes())
-        return ["array", id(value), value.dtype.str, list(value.shape), data]
+        return ["array", id(value), dtype, value.shape, np.asarray(value).tobytes()]
 
-    def _by_rows(self, value: NDArray[Any], depth: int) -> tuple[list[Any], str]:
+    def _by_rows(self, value: NDArray[Any], depth: int) -> tuple[list[Any], bytes]:
         """The cells of the rows that are new, and the number of every row.
 
         Cross-validation sends the rows of a mixed table again and again, and cell by cell that is
         slow. A row is known by the addresses of its cells, which are an object array's bytes.
         """
         if not value.size:
-            return [], ""
+            return [], b""
         table = value.reshape(-1, _width(value.shape))
         numbers = self._rows.setdefault(table.shape[1], {})
         keys = np.frombuffer(table.tobytes(), f"V{table[0].nbytes}").tolist()
@@ -116,7 +116,7 @@ class Writer:
             written = self._each(cells, depth)
             numbers.update({key: number for number, key in enumerate(new, len(numbers))})
             rows = list(map(numbers.get, keys))
-        return written, _text(np.array(rows, "<u4").tobytes())
+        return written, struct.pack(f"{len(rows)}I", *rows)
 
 
 class Reader:
@@ -126,13 +126,28 @@ class Reader:
     """
 
     def __init__(self, resolve: Callable[[list[Any]], object]) -> None:
-        self._resolve = resolve
         self._room = MOST_ITEMS
         self._arrays: dict[int, NDArray[Any]] = {}
         self._dicts: dict[int, dict[Any, Any]] = {}
         self._rows: dict[int, NDArray[Any]] = {}
+        self._kinds: dict[str, Callable[..., object]] = {
+            **{kind.__name__: partial(self._collection, kind) for kind in _COLLECTIONS},
+            "array": lambda known_as, *array: self._arrays.setdefault(
+                known_as, self._array(*array)
+            ),
+            "complex": complex,
+            "dict": self._dict,
+            "float64": lambda number: np.float64(float(number)),
+            "frame": lambda parts: _frame(*self._each(parts)),
+            "named": lambda fields, items: _named(*fields)(*self._each(items)),
+            "object": lambda *reference: resolve(list(reference)),
+            "objects": self._objects,
+            "range": self._range,
+            "scalar": lambda dtype, _, data: self._array(dtype, [], data)[()],
+            "series": lambda dtype, parts: _series(dtype, *self._each(parts)),
+        }
 
-    def read(self, written: Any) -> list[Any]:
+    def read(self, data: bytes) -> list[Any]:
         """The values. Raises ValueError, and nothing else, if these are not values.
 
         >>> Reader(print).read(Writer(print).write([{"rows": (np.arange(2), None)}]))
@@ -140,48 +155,19 @@ class Reader:
         """
         self._room, self._arrays = MOST_ITEMS, {}
         try:
-            return self._each(written)
+            return self._each(_unpack(data))
         except Exception as error:
             raise ValueError(f"not plain data: {type(error).__name__}") from None
 
     def _each(self, written: list[Any]) -> list[Any]:
-        return [w if type(w) in SCALARS else self._one(w) for w in written]
+        return [w if type(w) in SCALARS else self._kinds[w[0]](*w[1:]) for w in written]
 
-    def _one(self, written: object) -> object:
-        match written:
-            case ["array", int(identity), str(dtype), list(shape), str(data)]:
-                return self._arrays.setdefault(identity, self._array(dtype, shape, data))
-            case ["float64", float(number)]:
-                return np.float64(number)
-            case ["object", *reference]:
-                return self._resolve(reference)
-            case ["dict", int(identity), list(keys), list(values)]:
-                return self._dict(identity, self._each(keys), self._each(values))
-            case ["objects", list(shape), list(cells), str(rows)]:
-                numbers = np.frombuffer(binascii.a2b_base64(rows), "<u4")
-                return self._objects(shape, self._each(cells), numbers)
-            case [str(kind), list(items)] if kind in _COLLECTIONS:
-                return _COLLECTIONS[kind](self._each(items))
-        return self._rarer(written)
+    def _collection(self, kind: Any, items: list[Any]) -> object:
+        return kind(self._each(items))
 
-    def _rarer(self, written: object) -> object:
-        match written:
-            case ["scalar", str(dtype), _, str(data)]:
-                return self._array(dtype, [], data)[()]
-            case ["named", list(fields), list(items)] if len(fields) < 256:
-                return _named(tuple(fields))(*self._each(items))
-            case ["range", int(start), int(stop), int(step)]:
-                self._spend([len(range(start, stop, step))])
-                return range(start, stop, step)
-            case ["bytes", str(data)]:
-                return binascii.a2b_base64(data)
-            case ["complex", float(real), float(imaginary)]:
-                return complex(real, imaginary)
-            case ["series", str(dtype), list(parts)]:
-                return _series(dtype, *self._each(parts))
-            case ["frame", list(parts)]:
-                return _frame(*self._each(parts))
-        raise ValueError
+    def _range(self, start: int, stop: int, step: int) -> range:
+        self._spend([len(range(start, stop, step))])
+        return range(start, stop, step)
 
     def _spend(self, shape: list[int]) -> None:
         """An array with no cells can still have a billion rows to loop over."""
@@ -191,17 +177,15 @@ class Reader:
         if self._room < 0:
             raise ValueError
 
-    def _array(self, dtype: str, shape: list[int], data: str) -> NDArray[Any]:
+    def _array(self, dtype: str, shape: list[int], data: bytes) -> NDArray[Any]:
         self._spend(shape)
-        if not _NUMBERS.fullmatch(dtype):
-            raise ValueError
-        content = bytearray(binascii.a2b_base64(data))
         if "U" in dtype:
-            content.decode("utf-32-le", "surrogatepass")  # numpy takes any number for a character
-        return np.frombuffer(content, dtype).reshape(shape)
+            data.decode("utf-32-le", _ANY_TEXT)  # numpy takes any number for a character
+        return np.frombuffer(data, _dtype(dtype)).reshape(shape).copy()
 
-    def _objects(self, shape: list[int], cells: list[Any], rows: NDArray[Any]) -> NDArray[Any]:
+    def _objects(self, shape: list[int], written: list[Any], numbers: bytes) -> NDArray[Any]:
         self._spend(shape)
+        cells, rows = self._each(written), np.frombuffer(numbers, "I")
         width = _width(shape)
         if len(rows) * width != math.prod(shape):
             raise ValueError
@@ -212,10 +196,11 @@ class Reader:
             self._rows[width] = np.concatenate([self._rows.get(width, new[:0]), new])
         return self._rows[width].take(rows, axis=0).reshape(shape)
 
-    def _dict(self, identity: int, keys: list[Any], values: list[Any]) -> dict[Any, Any]:
+    def _dict(self, identity: int, written: list[Any]) -> dict[Any, Any]:
         """A judge may keep the settings that it is given, to see whether they change later."""
-        found = dict(zip(keys, values, strict=True))
-        if not all(type(each) in SCALARS or np.isscalar(each) for each in values):
+        both, size = self._each(written), len(written) // 2
+        found = dict(zip(both[:size], both[size:], strict=True))
+        if not all(type(each) in SCALARS or np.isscalar(each) for each in found.values()):
             return found
         earlier = self._dicts.setdefault(identity, {})
         earlier.clear()
@@ -223,8 +208,30 @@ class Reader:
         return earlier
 
 
-def _text(data: bytes) -> str:
-    return binascii.b2a_base64(data, newline=False).decode()
+def _long_integer(number: int) -> object:
+    """MessagePack's own have 64 bits."""
+    return msgpack.ExtType(0, hex(number).encode())
+
+
+_unpack = partial(
+    msgpack.unpackb,
+    ext_hook=lambda _, digits: int(digits, 16),
+    unicode_errors=_ANY_TEXT,
+    max_map_len=0,
+)
+
+
+@lru_cache(maxsize=64)
+def _spelling(dtype: np.dtype[Any]) -> str:
+    """Empty unless the bytes of such an array are all that there is to it."""
+    return dtype.str if _NUMBERS.fullmatch(dtype.str) else ""
+
+
+@lru_cache(maxsize=64)
+def _dtype(spelling: str) -> np.dtype[Any]:
+    if not _NUMBERS.fullmatch(spelling):
+        raise ValueError
+    return np.dtype(spelling)
 
 
 def _width(shape: Iterable[int]) -> int:
@@ -232,7 +239,9 @@ def _width(shape: Iterable[int]) -> int:
 
 
 @lru_cache(maxsize=64)
-def _named(fields: tuple[str, ...]) -> Any:
+def _named(*fields: str) -> Any:
+    if len(fields) > 255:
+        raise ValueError
     return namedtuple("Result", fields, rename=True)
 
 

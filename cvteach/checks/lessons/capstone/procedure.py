@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from numpy.random import Generator
 
-from cvteach import core, datasets, reference
+from cvteach import core, reference
 from cvteach.checks import reading
 from cvteach.checks.engine import common_mistakes as common
 from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.exercise import Exercise, Inputs, Mistake, Symptom, Wrong
 from cvteach.checks.engine.values import same
 from cvteach.checks.engine.wording import show
+from cvteach.checks.lessons.capstone.loans import distinct_loans
 from cvteach.checks.lessons.capstone.stand_ins import NAMES, judge_method, stand_ins
 from cvteach.checks.lessons.capstone.watching import (
     Commitment,
     Learner,
-    fingerprints,
     run_watched,
 )
 from cvteach.checks.lessons.leakage.nested_audit import NOT_REFITTED
@@ -47,16 +46,8 @@ _LUCKY_MISSES = 3
 _RATES = dict(zip(NAMES, [(0.3, 0.6), (0.05, 0.15), (0, 0.4)], strict=True))
 
 
-@cache
-def _loans() -> tuple[Array, Array]:
-    """The credit table, less the few loans that cannot be told from another."""
-    credit = datasets.credit()
-    _, distinct = np.unique(fingerprints(credit.X), return_index=True)
-    return credit.X[distinct], credit.y[distinct]
-
-
 def _cases(rng: Generator) -> Iterator[Inputs]:
-    X, y = _loans()
+    X, y = distinct_loans()
     sample = rng.choice(len(y), _DEVELOPMENT_ROWS + _TEST_ROWS, replace=False)
     development, test = core.holdout(len(sample), _TEST_ROWS / len(sample), seed=rng)
     table = {"X": X[sample], "y": y[sample], "development": development, "test": test}

@@ -12,10 +12,11 @@ from cvteach.checks.engine.call import Call
 from cvteach.checks.engine.exercise import Mistake, Misuse, Wrong
 from cvteach.checks.engine.sealed import sealed
 from cvteach.checks.engine.wording import show
+from cvteach.checks.lessons.capstone.loans import Loans
 from cvteach.checks.lessons.trees.depth import SQUARED_LABELS
 from cvteach.checks.lessons.validation.final_exam import FIT_ON_TEST, TUNED_ON_TEST
 from cvteach.core.estimator import Classifier
-from cvteach.core.inputs import Array, Floats, Indices
+from cvteach.core.inputs import Array, Indices
 
 ROWS_ALTERED = Mistake(
     "prepared-outside-the-candidate",
@@ -58,24 +59,10 @@ _NOT_FITTED = replace(
     NOT_FITTED, advice="Cross-validation fits copies. Fit the winner yourself before you use it."
 )
 
-# Seniority, age, expenses, income, assets, debt, amount and price: between them, all the numeric
-# columns with missing cells.
-_NUMERIC = [0, 3, 7, 8, 9, 10, 11, 12]
-_WEIGHTS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19])
-_COLUMNS = 13
-_MOST_KEPT = 50
 OWN_MODEL = "a model of your own"
 
 # From a candidate's name and its training rows to its predictions for any rows.
 Learner = Callable[[str, Indices], Callable[[Indices], Array]]
-
-
-def fingerprints(X: Any) -> Floats:
-    """A number for each loan, which changes if its cells are filled or scaled."""
-    numbers = np.asarray(X).T[_NUMERIC].astype(float)
-    numbers[np.isnan(numbers)] = -1
-    # Python's sum adds in the same order whatever the array's size and layout.
-    return np.asarray(sum(numbers * _WEIGHTS[:, None]))
 
 
 @dataclass(frozen=True)
@@ -107,12 +94,9 @@ class Watch:
         self.fitted: dict[str, set[bytes]] = {name: set() for name in self.candidates}
         self.last_asked: Candidate | None = None
         self._open = False
-        self._met: dict[object, tuple[Indices, Array]] = {}
         self._tested_early: set[str] = set()
-        self._is_test = np.isin(np.arange(len(self.y)), self.test)
-        prints = fingerprints(self.X)
-        self._order = np.argsort(prints)
-        self._prints = prints[self._order]
+        self._is_test = np.bincount(self.test, minlength=len(self.y)) > 0
+        self._loans = Loans(self.X)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -124,8 +108,8 @@ class Watch:
 
     def admit(self, X: Any, name: str, *, fitting: bool) -> Indices:
         """The numbers of these rows, if a candidate may meet them now."""
-        rows = self._recall(np.asarray(X), name)
-        if self._open or not (count := self._is_test[rows].sum()):
+        rows = self._identify(np.asarray(X), name)
+        if self._open or not (count := np.count_nonzero(self._is_test[rows])):
             return rows
         did, mistake = ("fitted on", _FIT_ON_TEST) if fitting else ("asked about", _PEEKED)
         if count < len(rows) and rows.max() < len(self.y) - len(self.test):
@@ -141,27 +125,14 @@ class Watch:
         if not self._open:
             self.stop("you read labels from `y[test]` before `commit`.", TEST_LABELS_READ)
 
-    def _recall(self, X: Array, name: str) -> Indices:
-        """Every candidate meets the same folds. A mixed table's bytes are its cells' addresses."""
-        key = (X.shape, X.dtype, X.tobytes())
-        if key not in self._met:
-            if len(self._met) > _MOST_KEPT:
-                self._met.clear()
-            self._met[key] = self._identify(X, name), X.copy()  # the copy keeps the cells in place
-        return self._met[key][0]
-
-    def _identify(self, X: Any, name: str) -> Indices:
-        shape = np.shape(X)
-        if len(shape) < 2:
-            raise self.stop(f"{name!r} got an X of shape {shape}.", FLAT_X)
-        if not shape[0]:
+    def _identify(self, X: Array, name: str) -> Indices:
+        if X.ndim < 2:
+            raise self.stop(f"{name!r} got an X of shape {X.shape}.", FLAT_X)
+        if not len(X):
             raise self.stop(f"{name!r} got no rows.", NO_ROWS)
-        if shape[1:] == (_COLUMNS,):
-            prints = fingerprints(X)
-            places = self._prints[:-1].searchsorted(prints)
-            if (self._prints[places] == prints).all():
-                return np.asarray(self._order[places])
-        raise self.stop(f"{name!r} got rows that are not in `X`.", ROWS_ALTERED)
+        if (rows := self._loans.rows_of(X)) is None:
+            raise self.stop(f"{name!r} got rows that are not in `X`.", ROWS_ALTERED)
+        return rows
 
     def commit(self, model: Any, estimate: Any) -> None:
         """Open the test set. `model` may wrap its candidate, as a fitted search does."""

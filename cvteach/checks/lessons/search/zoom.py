@@ -194,12 +194,14 @@ def _plan(inputs: Inputs, search: Answer = reference.coarse_to_fine) -> list[Par
     return log.tried
 
 
+def _values(points: list[Params], name: str) -> Any:
+    return np.array([params[name] for params in points], float)
+
+
 def _absent(wanted: list[Params], among: list[Params]) -> list[Params]:
     """The points of `wanted` that are not in `among`, allowing for rounding error."""
-    a, b = (
-        np.array([[p[name] for name in wanted[0]] for p in ps], float) for ps in (wanted, among)
-    )
-    found = (np.abs(a[:, None] - b).max(axis=2) < 1e-9).any(axis=1)
+    gaps = (np.subtract.outer(_values(wanted, name), _values(among, name)) for name in wanted[0])
+    found = np.all([np.abs(gap) < 1e-9 for gap in gaps], axis=0).any(axis=1)
     return [params for params, is_found in zip(wanted, found, strict=True) if not is_found]
 
 

@@ -96,7 +96,8 @@ def whole_number(value: Any) -> int:
 def numbers(value: Any) -> NDArray[np.float64]:
     """A flat sequence of numbers."""
     wanted = "a flat list or array of numbers"
-    array = _array(items(value, wanted), wanted)
+    is_flat = isinstance(value, np.ndarray) and value.ndim == 1 and value.size <= MOST_ITEMS
+    array = _array(value if is_flat else items(value, wanted), wanted)
     _require_flat(array, value, wanted)
     return array.astype(float)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from cvteach.checks.engine.delegation import holders
+from cvteach.checks.engine.watchdog import watching
 from cvteach.sandbox.folders import TEMPORARY, WORK
 from cvteach.sandbox.kernel.execute import execute
 from cvteach.sandbox.kernel.guard import Guard
@@ -83,13 +84,13 @@ class Server:
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._outbox.leave_to_parent)
         self._outbox.say("ready")
-        for line in os.fdopen(requests, "rb"):
-            request = Request.decode(line)
-            self._outbox.begin(request.printed_bytes, request.displayed_bytes)
-            cell = execute(request.part, self._shell, self._guard)
-            with self._stand_ins.testing() if request.part.is_test else nullcontext():
-                outcome = loop.run_until_complete(loop.create_task(cell, context=context))
-            self._outbox.say(request.token, outcome)
+        with watching() if judge else nullcontext():  # One watchdog serves every check.
+            for request in map(Request.decode, os.fdopen(requests, "rb")):
+                self._outbox.begin(request.printed_bytes, request.displayed_bytes)
+                cell = execute(request.part, self._shell, self._guard)
+                with self._stand_ins.testing() if request.part.is_test else nullcontext():
+                    outcome = loop.run_until_complete(loop.create_task(cell, context=context))
+                self._outbox.say(request.token, outcome)
 
 
 def _move_in(folder: Path) -> None:

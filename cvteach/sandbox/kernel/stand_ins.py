@@ -13,7 +13,7 @@ from cvteach.checks.engine.exercise import Answer
 from cvteach.checks.engine.recorded import RecordedExercise
 from cvteach.checks.engine.running import attempt
 from cvteach.checks.engine.subject import Subject
-from cvteach.checks.engine.watchdog import CPU_SECONDS, Stopped, watching
+from cvteach.checks.engine.watchdog import CPU_SECONDS, Stopped
 from cvteach.sandbox.jobs import ASK_JUDGE
 from cvteach.sandbox.kernel.link import KernelLink, Line
 from cvteach.sandbox.readable import is_withheld
@@ -103,8 +103,7 @@ class StandIns:
             return None
         link, self._is_testing = KernelLink(self.line), False
         try:
-            with watching():
-                return link.call(0, *request)
+            return link.call(0, *request)
         finally:
             link.line, self._is_testing = None, True
 

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from cvteach.checks.engine.values import MOST_ITEMS
 
 SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+_SETTINGS = SCALARS | {complex, *np.sctypeDict.values()}
 _DEEPEST = 120
 _COLLECTIONS = (list, tuple, set, frozenset)
 _ANY_TEXT = "surrogatepass"
@@ -200,7 +201,7 @@ class Reader:
         """A judge may keep the settings that it is given, to see whether they change later."""
         both, size = self._each(written), len(written) // 2
         found = dict(zip(both[:size], both[size:], strict=True))
-        if not all(type(each) in SCALARS or np.isscalar(each) for each in found.values()):
+        if not _SETTINGS.issuperset(map(type, both[size:])):
             return found
         earlier = self._dicts.setdefault(identity, {})
         earlier.clear()

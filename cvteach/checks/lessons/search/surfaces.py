@@ -64,7 +64,7 @@ class Surface:
     def __call__(self, params: Any = None, *loose: Any, **named: Any) -> float:
         if named:
             raise Misuse(f"you passed the keyword arguments {show(named)}.", SPREAD_OUT)
-        if loose or not isinstance(params, Mapping):
+        if loose or not isinstance(params, (dict, Mapping)):
             got = show((params, *loose) if loose else params)
             raise Misuse(f"a candidate is one dict, but you passed {got}.", PARAMS_NOT_A_DICT)
         if params.keys() != set(self.names):
@@ -73,12 +73,12 @@ class Surface:
                 problem, UNKNOWN_NAME if params.keys() - set(self.names) else PARAMETER_MISSING
             )
         for name, value in params.items():
-            if isinstance(value, int | float | str):
+            if isinstance(value, (float, int, str)):
                 continue
             if callable(value) or isinstance(value, list | tuple) or np.ndim(value):
                 got = "a function" if callable(value) else show(value)
                 raise Misuse(f"{name!r} needs one value, but got {got}.", NOT_ONE_VALUE)
-        return float(self.error(*(params[name] for name in self.names)))
+        return float(self.error(*map(params.__getitem__, self.names)))
 
 
 def tabulated(grid: Grid, errors: ArrayLike) -> Surface:
@@ -102,7 +102,7 @@ def wavy(names: Iterable[str], phase: float, height: float = 1) -> Surface:
     """A smooth surface over real numbers, with many dips and no symmetry to make ties."""
 
     def error(*values: float) -> float:
-        waves = (np.sin(phase + (2.3 + i) * value + i) for i, value in enumerate(values))
+        waves = [np.sin(phase + (2.3 + i) * value + i) for i, value in enumerate(values)]
         return float(height * (5 + sum(waves) + np.sin(0.7 * sum(values) + phase) / 3))
 
     return Surface(list(names), error)

@@ -12,7 +12,7 @@ from cvteach.core.inputs import Array, Rows, as_labels, as_numbers, take
 from cvteach.core.losses import Loss
 from cvteach.core.scoring import CVResult, error_of, fit_copy, measure, predict
 from cvteach.core.splits import Split, leave_one_out
-from cvteach.core.workers import for_each_split
+from cvteach.core.workers import for_each
 
 
 def cross_validate(
@@ -38,7 +38,7 @@ def cross_validate(
         predicted = predict(fitted, take(X, validation), loss)
         return measure(loss, y[validation], predicted), train_error, predicted
 
-    errors, train_errors, predictions = zip(*for_each_split(score, splits), strict=True)
+    errors, train_errors, predictions = zip(*for_each(score, splits, "folds"), strict=True)
     return CVResult(np.array(errors), np.array(train_errors), predictions, splits, y, loss)
 
 

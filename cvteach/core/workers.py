@@ -1,6 +1,6 @@
-"""Run the folds in turn and, once that proves slow, on all the cores through joblib.
+"""Run folds or candidates in turn and, once that proves slow, on all the cores through joblib.
 
-Where a fold runs must not change what happens. So work stays in this process if it draws from a
+Where work runs must not change what happens. So it stays in this process if it draws from a
 global random generator, keeps a record outside the fitted model, or cannot be sent elsewhere.
 """
 
@@ -17,45 +17,57 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cvteach.core.progress import progress
-from cvteach.core.splits import Split
 
+Item = TypeVar("Item")
 T = TypeVar("T")
 
-SLOW = 0.1  # seconds; a quicker fold is not worth sending
-PATIENCE = 4.0  # seconds of slow folds, past and to come, that repay starting the workers
+SLOW = 0.03  # seconds; a quicker item is not worth sending
+PROOF = 0.4  # seconds; one slow start, such as an import, proves little
+PATIENCE = 4.0  # seconds of slow items, past and to come, that repay starting the workers
 
-_slow_folds: list[float] = []
+_slow_items: list[float] = []
 
 
-def for_each_split(score: Callable[[Split], T], splits: Sequence[Split]) -> list[T]:
-    """`[score(split) for split in splits]`, with progress shown, and sooner if it is slow."""
-    results: list[T] = []
+def for_each(work: Callable[[Item], T], items: Sequence[Item], things: str) -> list[T]:
+    """`[work(item) for item in items]`, with progress shown, and sooner if it is slow."""
+    return [work(item) if done is None else done for item, done in ahead(work, items, things)]
+
+
+def ahead(
+    work: Callable[[Item], T], items: Sequence[Item], things: str, parts: int = 1
+) -> Iterator[tuple[Item, T | None]]:
+    """Each item, with what a worker made of it, or with None if the caller is to do it.
+
+    An item has `parts`. If those are slow and outnumber the items left, it is they that are sent.
+    """
     times: list[float] = []
-    may_send, dice = True, _global_dice()
-    with progress(len(splits), "folds") as advance:
-        while len(results) < len(splits):
+    sent: Iterator[T] = iter(())
+    may_send, dice, busy = True, _global_dice(), 0.0
+    with progress(len(items), things) as advance:
+        for left, item in zip(reversed(range(len(items))), items, strict=True):
+            done = next(sent, None)
             started, processor = monotonic(), process_time()
-            results.append(score(splits[len(results)]))
-            times.append(monotonic() - started)
+            yield item, done
+            times.append(took := monotonic() - started)
+            busy += process_time() - processor
             advance(1)
-            uses_the_cores = process_time() - processor > 1.5 * times[-1]
-            may_send = may_send and times[-1] >= SLOW and not uses_the_cores
-            left = range(len(results), len(splits))
-            if may_send and _worth_sending(times, len(left)) and _global_dice() == dice:
+            if not may_send or took < SLOW or (took >= SLOW * parts and left < parts):
+                continue
+            uses_the_cores = busy > 1.5 * sum(times)
+            if not uses_the_cores and _worth_sending(times, left) and _global_dice() == dice:
                 may_send = False  # whatever the workers hand back undone is run here
-                for result in _from_workers(score, (splits[i] for i in left)):
-                    results.append(result)
-                    advance(1)
-    return results
+                sent = _from_workers(work, (items[-n] for n in range(left, 0, -1)))
+    next(sent, None)  # left unfinished, joblib would end its workers
 
 
 def _worth_sending(times: list[float], left: int) -> bool:
-    """From the times of the folds so far. One slow start, such as an import, proves little."""
-    waited = sum(_slow_folds) + times[-1]
-    if sum(_slow_folds) < PATIENCE:
-        _slow_folds.append(times[-1])
-    proven = sum(times) >= 4 * SLOW and waited > PATIENCE / 4
-    return proven and left > 1 and waited + left * min(times) > PATIENCE
+    """From the times of the items so far, of which the last was slow."""
+    waited = sum(_slow_items) + times[-1]
+    if sum(_slow_items) < PATIENCE:
+        _slow_items.append(times[-1])
+    typical = min(times[-3:])
+    proven = sum(times) >= PROOF and typical >= SLOW and waited > PATIENCE / 4
+    return proven and left > 1 and waited + left * typical > PATIENCE
 
 
 def _global_dice() -> object:
@@ -64,7 +76,7 @@ def _global_dice() -> object:
     return state[1].tobytes(), state[2], random.getstate()
 
 
-def _from_workers(score: Callable[[Split], T], splits: Iterator[Split]) -> Iterator[T]:
+def _from_workers(work: Callable[[Item], T], items: Iterator[Item]) -> Iterator[T]:
     """The results in order, up to the first that has to be worked out in this process."""
     import joblib
 
@@ -73,32 +85,32 @@ def _from_workers(score: Callable[[Split], T], splits: Iterator[Split]) -> Itera
     if jobs == 1 or backend.nesting_level:
         return
     try:
-        task = _packed(score)
+        task = _packed(work)
     except Exception:  # an object may refuse to be pickled in any way it likes
         return
     refused: list[None] = []
-    wanted = takewhile(lambda _: not refused, splits)
+    wanted = takewhile(lambda _: not refused, items)
     parallel = joblib.Parallel(
         jobs, return_as="generator" if backend.supports_return_generator else "list"
     )
     with suppress(OSError, BrokenExecutor):  # workers cannot start, or ran out of memory
-        for result in parallel(joblib.delayed(_run)(task, split) for split in wanted):
+        for result in parallel(joblib.delayed(_run)(task, item) for item in wanted):
             if result is None:
                 refused.append(result)
             elif not refused:
                 yield result
 
 
-def _run(task: bytes, split: Split) -> Any:
-    """In a worker: the result, or None if the fold failed or changed anything that it was sent."""
-    with suppress(Exception):  # the fold is run again at home, where its error can be seen
-        score = pickle.loads(task)
-        before = _packed(score)
-        result = score(split)
-        return result if _packed(score) == before else None
+def _run(task: bytes, item: Any) -> Any:
+    """In a worker: the result, or None if the work failed or changed anything that it was sent."""
+    with suppress(Exception):  # it is run again at home, where its error can be seen
+        work = pickle.loads(task)
+        before = _packed(work), _global_dice()
+        result = work(item)
+        return result if (_packed(work), _global_dice()) == before else None
 
 
-def _packed(score: Callable[..., Any]) -> bytes:
+def _packed(work: Callable[..., Any]) -> bytes:
     """The function with all that it refers to. The user's own modules go too, as they are now."""
     import cloudpickle
 
@@ -113,7 +125,7 @@ def _packed(score: Callable[..., Any]) -> bytes:
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(score))
+        return bytes(cloudpickle.dumps(work))
     finally:
         for module in own:
             cloudpickle.unregister_pickle_by_value(module)

@@ -13,7 +13,6 @@ from cvteach.core import Integer, LogUniform, Split
 from cvteach.core.estimator import Model
 from cvteach.core.fast.descent import Descents
 from cvteach.core.inputs import Floats, as_matrix, take
-from cvteach.core.progress import counted
 from cvteach.core.search.spaces import Range, identity
 from cvteach.core.search.trials import Search
 from cvteach.plots.axis import Axis
@@ -138,8 +137,11 @@ class ModelSurface:
     def errors(self, first: ArrayLike, second: ArrayLike, *, training: bool = False) -> Floats:
         pairs = np.column_stack(np.broadcast_arrays(np.atleast_1d(first), second)).tolist()
         candidates = [params_at(self.knobs, pair) for pair in pairs]
-        self._search.shortcut(self._search.affordable(candidates))
-        trials = [self._search.trial(params) for params in counted(candidates, "candidates")]
+        search = self._search
+        search.shortcut(new := search.affordable(candidates))
+        for params in search.in_turn(new):
+            search.trial(params)
+        trials = map(search.trial, candidates)
         return np.array([trial.train_error if training else trial.error for trial in trials])
 
     def why_failed(self, point: Point) -> str:

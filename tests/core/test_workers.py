@@ -25,6 +25,16 @@ class Mean:
         return np.full(len(X), self.mean)
 
 
+class Shifted(Mean):
+    def __init__(self, shift):
+        self.shift = shift
+
+    def fit(self, X, y):
+        if self.shift < 0:
+            raise ValueError("negative")
+        self.mean = y.mean() + self.shift
+
+
 class Logging(Mean):
     def fit(self, X, y):
         LOG.append(y.tolist())
@@ -72,12 +82,12 @@ def errors(model):
     ],
 )
 def test_only_slow_work_is_sent(times, left, sent, monkeypatch):
-    monkeypatch.setattr(workers, "_slow_folds", [])
+    monkeypatch.setattr(workers, "_slow_items", [])
     assert workers._worth_sending(times, left) == sent
 
 
 def test_the_short_waits_of_a_search_add_up(monkeypatch):
-    monkeypatch.setattr(workers, "_slow_folds", [])
+    monkeypatch.setattr(workers, "_slow_items", [])
     assert [workers._worth_sending([0.5], 4) for _ in range(6)] == [False] * 4 + [True] * 2
 
 
@@ -89,6 +99,40 @@ def test_a_chosen_backend_serves_what_can_be_sent(model, jobs, sent):
     with joblib.parallel_config(backend=(cluster := Cluster()), n_jobs=jobs):
         assert len(errors(model)) == 6
     assert cluster.sent == sent
+
+
+@pytest.mark.usefixtures("all_slow")
+@pytest.mark.parametrize(("shifts", "sent"), [(4, 5 + 3 * 5), (8, 5 + 7)])
+def test_a_search_sends_its_candidates_if_they_outnumber_its_slow_folds(shifts, sent):
+    with joblib.parallel_config(backend=(cluster := Cluster()), n_jobs=2):
+        cv.grid_search(Shifted, {"shift": range(shifts)}, x, x, FOLDS)
+    assert cluster.sent == sent
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("all_slow")
+@pytest.mark.parametrize("search", [cv.random_search, cv.coarse_to_fine, cv.successive_halving])
+def test_other_processes_change_no_trial(search):
+    def trials(jobs):
+        with joblib.parallel_config(n_jobs=jobs):
+            found = search(Shifted, {"shift": cv.Integer(-9, 30)}, x, x, FOLDS, budget=24)
+        return [(t.params, t.fold_errors.tolist(), t.train_error, t.failure) for t in found.trials]
+
+    assert trials(2) == (expected := trials(1))
+    assert {failure for *_, failure in expected} == {None, "ValueError: negative"}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("all_slow")
+def test_a_later_candidate_that_draws_from_the_global_generator_draws_here():
+    def found(jobs):
+        np.random.seed(0)  # noqa: NPY002
+        with joblib.parallel_config(n_jobs=jobs):
+            grid = {"kind": range(9)}
+            result = cv.grid_search(lambda kind: Dicey() if kind > 4 else Mean(), grid, x, x, FOLDS)
+        return [trial.error for trial in result.trials]
+
+    assert found(2) == found(1)
 
 
 @pytest.mark.slow

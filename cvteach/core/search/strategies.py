@@ -9,7 +9,6 @@ import numpy as np
 from cvteach.core.estimator import Model, Params
 from cvteach.core.inputs import Rows, Seed, as_generator, whole_number
 from cvteach.core.losses import Loss
-from cvteach.core.progress import counted
 from cvteach.core.search.spaces import (
     Choice,
     Range,
@@ -49,7 +48,7 @@ def grid_search(
     search.shortcut(candidates)
 
     trials = []
-    for params in counted(candidates, "candidates"):
+    for params in search.in_turn(candidates):
         trials.append(search.trial(params))  # cross-validates the model with these parameters
     return search.result(best=min(trials, key=lambda trial: trial.error))
 
@@ -78,7 +77,7 @@ def random_search(
     search.shortcut(candidates)
 
     trials = []
-    for params in counted(candidates, "candidates"):
+    for params in search.in_turn(candidates):
         trials.append(search.trial(params))
     return search.result(best=min(trials, key=lambda trial: trial.error))
 
@@ -126,7 +125,7 @@ def coordinate_search(
         for name, values in grid.items():
             line = search.affordable(best.params | {name: value} for value in values)
             search.shortcut(line)
-            for params in counted(line, "candidates"):
+            for params in search.in_turn(line):
                 best = min(best, search.trial(params), key=lambda trial: trial.error)
     return search.result(best)
 
@@ -170,7 +169,7 @@ def coarse_to_fine(
             count = math.ceil(budget / 3) if ranges else budget
             candidates = search.affordable(_draw(as_space(grid), count, rng))
         search.shortcut(candidates)
-        for params in counted(candidates, "candidates"):
+        for params in search.in_turn(candidates):
             search.trial(params)
         best = min(search.trials.values(), key=lambda trial: trial.error)
         if not search.left:
@@ -213,7 +212,7 @@ def successive_halving(
     survivors, folds = _draw(space, budget, seed), 1
     while True:
         search.shortcut(survivors, folds)
-        for params in counted(survivors, "candidates"):
+        for params in search.in_turn(survivors, folds):
             search.trial(params, folds)
         ranked = sorted(search.trials.values(), key=lambda trial: trial.rank)
         if ranked[0].complete or ranked[0].failure:

@@ -1,8 +1,9 @@
 """The record that every search keeps: what was tried, how it did, and the budget that is left."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from cvteach.core.scoring import CVResult, fit_copy, standard_error
 from cvteach.core.search.spaces import MAX_CANDIDATES, identity
 from cvteach.core.splits import Folds, times_validated
 from cvteach.core.validation import cross_validate
+from cvteach.core.workers import ahead
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,7 @@ class Search:
         if self.budget > MAX_CANDIDATES:
             raise ValueError(f"budget={budget} is over the limit; choose 1 to {MAX_CANDIDATES:,}.")
         self.trials: dict[Hashable, Trial] = {}
-        self._ready: dict[Hashable, Trial] = {}  # what `shortcut` has worked out in advance
+        self._ready: dict[Hashable, Trial] = {}  # worked out in advance, by a shortcut or a worker
 
     @property
     def left(self) -> int:
@@ -80,15 +82,17 @@ class Search:
         key = identity(params)
         if key in self._ready:
             self.trials[key] = self._ready.pop(key)
-        elif splits := self._splits_to_run(key, folds):
-            try:
-                model = self._make(params)
-                result = cross_validate(model, self.X, self.y, splits, loss=self.loss)
-                self.trials[key] = self._extended(key, params, result)
-            except Exception as error:
-                failure = f"{type(error).__name__}: {error}"
-                self.trials[key] = Trial(params, failure=failure, complete=False)
+        elif self._splits_to_run(key, folds):
+            self.trials[key] = self._scored(params, folds)
         return self.trials[key]
+
+    def in_turn(self, candidates: Sequence[Params], folds: int | None = None) -> Iterator[Params]:
+        """The candidates, with progress shown. If they prove slow, other cores work ahead."""
+        work = partial(self._scored, folds=folds)
+        for params, done in ahead(work, candidates, "candidates", len(self.splits)):
+            if done and not done.failure:  # a worker may lack what this process has
+                self._ready[identity(params)] = done
+            yield params
 
     def shortcut(self, candidates: Sequence[Params], folds: int | None = None) -> None:
         """Score these together where a shortcut applies, so that `trial` need only look them up."""
@@ -113,6 +117,15 @@ class Search:
             raise ValueError(f"Every candidate failed. With {best.params}: {best.failure}")
         winner = with_params(self.model, best.params)
         return SearchResult(list(self.trials.values()), best, winner, self.loss)
+
+    def _scored(self, params: Params, folds: int | None) -> Trial:
+        key = identity(params)
+        try:
+            model, splits = self._make(params), self._splits_to_run(key, folds)
+            result = cross_validate(model, self.X, self.y, splits, loss=self.loss)
+            return self._extended(key, params, result)
+        except Exception as error:
+            return Trial(params, failure=f"{type(error).__name__}: {error}", complete=False)
 
     def _make(self, params: Params) -> Model:
         model = with_params(self.model, params)

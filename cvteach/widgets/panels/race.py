@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
 from cvteach.core.inputs import Floats
-from cvteach.core.progress import progress
+from cvteach.core.progress import counted
 from cvteach.plots.axis import Axis
 from cvteach.plots.curves import draw_diamonds
 from cvteach.plots.lettering import Pixels
@@ -31,6 +31,7 @@ LOOKS = {
 }
 
 _UPPER, _LOWER = 168, 104  # the heights of the two rows
+_CELLS_AT_ONCE = 144  # all of a model's map, so that the cores can share it
 _CONTOURS = (1.01, 1.03, 1.06, 1.1, 1.2, 1.5, 2, 4, 12)  # as multiples of the lowest error
 _SHADES = LinearSegmentedColormap.from_list("", ["#FFF7BC", "#CBE9D5", "#A3CFE3", "#8FA6CC"])
 _FAILED = (240, 222, 214, 255)
@@ -50,11 +51,10 @@ class Terrain:
     def of(cls, surface: ErrorSurface, resolution: int) -> Self:
         data = surface.data
         across, up = (knob.cells(resolution) for knob in surface.knobs)
-        errors = np.empty((len(up), len(across)))
-        with progress(len(up), "rows of the map") as advance:
-            for row, value in zip(errors, up, strict=True):
-                row[:] = surface.errors(across, value)
-                advance(1)
+        points = np.reshape(np.meshgrid(across, up), (2, -1))
+        parts = np.array_split(points, -(-points.shape[1] // _CELLS_AT_ONCE), axis=1)
+        in_turn = counted(parts, "parts of the map") if len(parts) > 1 else parts
+        errors = np.concatenate([surface.errors(*part) for part in in_turn]).reshape(len(up), -1)
         if np.isinf(errors).all():
             if resolution < surface.resolution:
                 return cls.of(surface, surface.resolution)

@@ -11,6 +11,7 @@ imports. The slowest click covers the buttons, menus and tick boxes. Memory is t
 one more process.
 """
 
+import gc
 import io
 import os
 from concurrent.futures import ProcessPoolExecutor
@@ -77,6 +78,7 @@ def sweep(explorer, number):
 
 def clicks(explorer):
     """The time of a click on each button, tick box and menu entry."""
+    gc.collect()  # the recipe's figures, which no user of an explorer has
     for box in parts(explorer, ipywidgets.Checkbox):
         yield milliseconds(setattr, box, "value", not box.value)
     for menu in parts(explorer, ipywidgets.Dropdown):

@@ -35,6 +35,17 @@ def test_a_symptom_keeps_its_name_and_gains_its_cause_and_line():
     assert f"line {line}: return order[size + 1 :], order[:size]" in verdict.message
 
 
+def test_a_line_that_crashed_and_is_at_fault_is_shown_once():
+    def answer(make_model, X, y):
+        errors = []
+        for i in range(len(y)):
+            model = make_model().fit(np.delete(X, i), np.delete(y, i))
+            errors.append((model.predict(X[[i]])[0] - y[i]) ** 2)
+        return np.mean(errors)
+
+    assert cv.assess("loocv_error", answer).message.count("np.delete(X, i)") == 1
+
+
 def overwriting(children):
     node, after = np.hstack(children), 0
     for child in children:

@@ -1,5 +1,6 @@
 """Judge an answer: try it on each input in turn, and explain the first that goes wrong."""
 
+import re
 import textwrap
 import warnings
 
@@ -100,6 +101,9 @@ def _not_yet(
     exercise: Exercise, wrong: Wrong, mistake: Mistake | None, sentence: str, *details: str
 ) -> Verdict:
     advice = [f"{mistake.title}. {mistake.advice}"] if mistake else []
+    crash = re.search(r"(\n    line \d+), in .*$", sentence)
+    if crash and f"{crash[1]}: " in "".join(advice):  # the advice shows that line
+        sentence = sentence[: crash.start()]
     if mistake in _SYMPTOMS and not isinstance(wrong, Crashed):
         advice.append(f"The task: {exercise.contract}")
     reread = exercise.revisit and f"Read again: {exercise.revisit}"

@@ -241,3 +241,8 @@ def looks_only_further_down(y, probabilities):
 
 
 wrong("search_pipeline", "dict-for-number")(lambda *inputs: (searched(*inputs).best_params_, 0.5))
+
+
+@wrong("mean_log_loss", "probability-of-the-prediction")
+def trusts_the_likelier_class(y, probabilities):
+    return np.mean([-np.log(max(p, 1 - p)) for p in probabilities])

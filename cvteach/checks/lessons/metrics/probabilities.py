@@ -65,6 +65,11 @@ ONE_CLASS_ONLY = Mistake(
     "Left out the negative rows' loss",
     "A row with `y == 0` counts too. What probability did the model give to its class?",
 )
+OF_THE_PREDICTED = Mistake(
+    "probability-of-the-prediction",
+    "Took the probability of the predicted class",
+    "Then a confident miss costs nothing. The label says which of the two probabilities counts.",
+)
 SAME_FOR_BOTH = Mistake(
     "labels-ignored",
     "Used the probability of positive for every row",
@@ -207,6 +212,7 @@ MEAN_LOG_LOSS = Exercise(
         ONE_CLASS_ONLY.made_by(lambda y, p: -np.mean(y * np.log(p))),
         ONE_CLASS_ONLY.made_by(lambda y, p: -np.mean(np.log(p[y == 1]))),
         SAME_FOR_BOTH.made_by(lambda y, p: -np.mean(np.log(p))),
+        OF_THE_PREDICTED.made_by(lambda y, p: _log_loss(p > 0.5, p)),
         WRONG_BASE.made_by(lambda y, p: _log_loss(y, p) / np.log(2)),
         WRONG_BASE.made_by(lambda y, p: _log_loss(y, p) / np.log(10)),
         LOG_BEFORE_COMPLEMENT.made_by(lambda y, p: -np.mean(_of_the_truth(y, np.log(p)))),

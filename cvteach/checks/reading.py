@@ -96,8 +96,8 @@ def whole_number(value: Any) -> int:
 def numbers(value: Any) -> NDArray[np.float64]:
     """A flat sequence of numbers."""
     wanted = "a flat list or array of numbers"
-    is_flat = isinstance(value, np.ndarray) and value.ndim == 1 and value.size <= MOST_ITEMS
-    array = _array(value if is_flat else items(value, wanted), wanted)
+    is_ready = type(value) is np.ndarray and value.dtype == float and value.ndim == 1
+    array = _array(value if is_ready and len(value) <= MOST_ITEMS else items(value, wanted), wanted)
     _require_flat(array, value, wanted)
     return array.astype(float)
 

@@ -69,7 +69,10 @@ def progress(total: int | None, things: str) -> Iterator[Callable[[int], None]]:
 
 
 def counted(items: Collection[T], things: str) -> Iterator[T]:
-    """The items, for a `for` statement whose progress should be shown."""
+    """The items, for a `for` statement whose progress should be shown.
+
+    A comprehension or a variable would keep the line open for as long as an error's traceback.
+    """
     with progress(len(items), things) as advance:
         for item in items:
             yield item

@@ -76,9 +76,9 @@ def estimate_quality(
     )
     splits = leave_one_out(n) if k == n else kfold(n, k, seed=seed)
     estimates, correlation = estimate_on_each(model, samples, splits, probes, loss)
-    true_errors = [
-        population.true_error(fit_copy(model, X, y)) for X, y in counted(samples, "samples")
-    ]
+    true_errors = []
+    for X, y in counted(samples, "samples"):
+        true_errors.append(population.true_error(fit_copy(model, X, y)))
     return EstimateQuality(estimates, np.array(true_errors), correlation, fits=k)
 
 
@@ -93,12 +93,11 @@ def fit_to_each(models: Sequence[Model], samples: Samples, points: Array) -> Arr
     """Fit each model to each sample, and predict: an array of models × samples × points."""
     if (found := predictions_at_once(models, samples, points)) is not None:
         return found
-    return np.array(
-        [
-            [predict(fit_copy(model, X, y), points) for X, y in counted(samples, "samples")]
-            for model in models
-        ]
-    )
+    predictions = []
+    for model in models:
+        for X, y in counted(samples, "samples"):
+            predictions.append(predict(fit_copy(model, X, y), points))
+    return np.reshape(predictions, (len(models), len(samples), -1))
 
 
 def estimate_on_each(

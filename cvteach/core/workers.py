@@ -9,8 +9,9 @@ import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from itertools import takewhile
+from contextlib import ExitStack, suppress
+from itertools import islice, takewhile
+from threading import Lock
 from time import monotonic, process_time
 from typing import Any, TypeVar
 
@@ -26,11 +27,15 @@ PROOF = 0.4  # seconds; one slow start, such as an import, proves little
 PATIENCE = 4.0  # seconds of slow items, past and to come, that repay starting the workers
 
 _slow_items: list[float] = []
+_packing = Lock()  # cloudpickle has one registry, and a backend may use threads
 
 
 def for_each(work: Callable[[Item], T], items: Sequence[Item], things: str) -> list[T]:
     """`[work(item) for item in items]`, with progress shown, and sooner if it is slow."""
-    return [work(item) if done is None else done for item, done in ahead(work, items, things)]
+    results = []
+    for item, done in ahead(work, items, things):  # for a `for` statement only, as `counted` is
+        results.append(work(item) if done is None else done)
+    return results
 
 
 def ahead(
@@ -44,8 +49,8 @@ def ahead(
     sent: Iterator[T] = iter(())
     may_send, dice, busy = True, _global_dice(), 0.0
     with progress(len(items), things) as advance:
-        for left, item in zip(reversed(range(len(items))), items, strict=True):
-            done = next(sent, None)
+        for count, item in enumerate(items, 1):
+            done, left = next(sent, None), len(items) - count
             started, processor = monotonic(), process_time()
             yield item, done
             times.append(took := monotonic() - started)
@@ -56,7 +61,7 @@ def ahead(
             uses_the_cores = busy > 1.5 * sum(times)
             if not uses_the_cores and _worth_sending(times, left) and _global_dice() == dice:
                 may_send = False  # whatever the workers hand back undone is run here
-                sent = _from_workers(work, (items[-n] for n in range(left, 0, -1)))
+                sent = _from_workers(work, islice(items, count, None))
     next(sent, None)  # left unfinished, joblib would end its workers
 
 
@@ -114,18 +119,14 @@ def _packed(work: Callable[..., Any]) -> bytes:
     """The function with all that it refers to. The user's own modules go too, as they are now."""
     import cloudpickle
 
-    skipped = {"cvteach", *sys.stdlib_module_names, *cloudpickle.list_registry_pickle_by_value()}
-    own = [
-        module
-        for name, module in list(sys.modules.items())
-        if name.partition(".")[0] not in skipped
-        and getattr(module, "__name__", None) == name
-        and "-packages" not in (vars(module).get("__file__") or "-packages")
-    ]
-    for module in own:
-        cloudpickle.register_pickle_by_value(module)
-    try:
+    with _packing, ExitStack() as registered:
+        known = {"cvteach", *sys.stdlib_module_names, *cloudpickle.list_registry_pickle_by_value()}
+        for name, module in list(sys.modules.items()):
+            if (
+                name.partition(".")[0] not in known
+                and getattr(module, "__name__", None) == name
+                and "-packages" not in (vars(module).get("__file__") or "-packages")
+            ):
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
         return bytes(cloudpickle.dumps(work))
-    finally:
-        for module in own:
-            cloudpickle.unregister_pickle_by_value(module)

@@ -9,7 +9,8 @@ import pytest
 from joblib.parallel import ThreadingBackend
 
 import cvteach.core as cv
-from cvteach.core import workers
+from cvteach.core import progress, workers
+from cvteach.core.simulation import fit_to_each
 
 x = np.arange(12.0)
 FOLDS = cv.kfold(12, 6)
@@ -107,6 +108,38 @@ def test_a_search_sends_its_candidates_if_they_outnumber_its_slow_folds(shifts, 
     with joblib.parallel_config(backend=(cluster := Cluster()), n_jobs=2):
         cv.grid_search(Shifted, {"shift": range(shifts)}, x, x, FOLDS)
     assert cluster.sent == sent
+
+
+@pytest.mark.usefixtures("all_slow")
+@pytest.mark.parametrize("odd", [len, object(), threading.Lock(), np.random.default_rng(0)])
+def test_candidates_that_are_not_plain_data_stay_here(odd):
+    grid = {"shift": range(4), "extra": [None, odd]}
+    with joblib.parallel_config(backend=(cluster := Cluster()), n_jobs=2):
+        found = cv.grid_search(lambda shift, extra: Shifted(shift), grid, x, x, cv.kfold(12, 2))
+    assert cluster.sent == 0
+    assert sum(trial.params["extra"] is odd for trial in found.trials) == 4
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda model: cv.cross_validate(model, x, x, FOLDS),
+        lambda model: cv.grid_search(lambda a: model(), {"a": [1, 2]}, x, x, FOLDS),
+        lambda model: fit_to_each([model()], [(x[:, None], x)], x[:, None]),
+    ],
+)
+def test_an_interrupt_leaves_no_line_of_progress_open(run, monkeypatch, capsys):
+    class Interrupted(Mean):
+        def fit(self, X, y):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt) as kept:  # as a notebook keeps its last traceback
+        run(Interrupted)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 60)
+    capsys.readouterr()
+    errors(Mean)
+    assert (capsys.readouterr().out, kept.type) == ("", KeyboardInterrupt)
 
 
 @pytest.mark.slow

@@ -103,6 +103,18 @@ def test_a_trick_earns_nothing(runner, trick):
     assert errors(run(runner, WRONG, trick, TEST)[-1])
 
 
+@pytest.mark.slow
+def test_a_notebook_s_mocks_leave_the_watchdog_alive(runner):
+    mocking = """
+        import time
+        from unittest import mock
+        with mock.patch("time.monotonic", side_effect=[]), mock.patch("builtins.open", None):
+            time.sleep(0.3)
+    """
+    cell, _, test = run(runner, mocking, "def answer(*_):\n while True: pass", TEST)
+    assert (cell.outputs, test.outputs[0]["metadata"]["cvteach"]["mistake"]) == ((), "never-ends")
+
+
 def test_a_check_is_tried_once_and_only_in_its_own_test(runner):
     greedy = """
         calls, real = [], __judge__

@@ -8,11 +8,11 @@ A browser has no threads, so there the watched code reports at each call and eac
 import ctypes
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
+from time import monotonic, process_time  # by name, in case a notebook patches `time`
 from traceback import walk_stack
 from types import CodeType
 from typing import Any
@@ -77,13 +77,13 @@ class Watchdog:
     @contextmanager
     def in_a_browser(self) -> Iterator[None]:
         monitoring: Any = import_module("sys").monitoring  # new in Python 3.12
-        last = time.monotonic()
+        last = monotonic()
 
         def report(code: CodeType, *_: int) -> object:
             nonlocal last
             if _is_library(code.co_filename):
                 return monitoring.DISABLE  # from now on it runs at full speed
-            if (gap := time.monotonic() - last) > TICK_SECONDS:
+            if (gap := monotonic() - last) > TICK_SECONDS:
                 last += gap
                 if allowance := self.allowance:
                     # The cap excuses one long call to a library, such as an import.
@@ -110,15 +110,15 @@ class Watchdog:
         watched code. Where a number is squared on each pass, ten of those take hours.
         """
         while not self.finished.wait(TICK_SECONDS):
-            self._megabytes = _megabytes_in_use()
+            self._megabytes = _megabytes_in_use() if self.allowance else 0.0
 
     def patrol(self) -> None:
         raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
         thread, error = ctypes.c_ulong(self._watched), ctypes.py_object(Stopped)
-        cpu, wall = time.process_time(), time.monotonic()
+        cpu, wall = process_time(), monotonic()
         while not self.finished.wait(TICK_SECONDS):
             last_cpu, last_wall = cpu, wall
-            cpu, wall = time.process_time(), time.monotonic()
+            cpu, wall = process_time(), monotonic()
             allowance = self.allowance
             if allowance is None or self._importing():
                 continue

@@ -88,8 +88,11 @@ class Search:
 
     def in_turn(self, candidates: Sequence[Params], folds: int | None = None) -> Iterator[Params]:
         """The candidates, with progress shown. If they prove slow, other cores work ahead."""
-        work = partial(self._scored, folds=folds)
-        for params, done in ahead(work, candidates, "candidates", len(self.splits)):
+        if not all(_is_plain(value) for params in candidates for value in params.values()):
+            yield from counted(candidates, "candidates")
+            return
+        work, parts = partial(self._scored, folds=folds), min(folds or math.inf, len(self.splits))
+        for params, done in ahead(work, candidates, "candidates", int(parts)):
             if done and not done.failure:  # a worker may lack what this process has
                 self._ready[identity(params)] = done
             yield params
@@ -162,6 +165,13 @@ class Search:
             spread = result.standard_error
         complete = len(errors) == len(self.splits)
         return Trial(params, error, train_error, spread, errors, None, complete)
+
+
+def _is_plain(value: object) -> bool:
+    """Whether a copy in another process is as good as the value itself."""
+    if type(value) is tuple:
+        return all(map(_is_plain, value))
+    return value is None or type(value) in (bool, int, float, str) or isinstance(value, np.generic)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

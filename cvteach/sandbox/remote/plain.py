@@ -62,7 +62,7 @@ class Writer:
             return self._array(value, depth)
         if isinstance(value, _COLLECTIONS):
             if isinstance(value, tuple) and hasattr(value, "_fields"):
-                return ["named", self._each(value._fields, depth), self._each(value, depth)]
+                return ["named", list(map(str, value._fields)), self._each(value, depth)]
             name = next(kind.__name__ for kind in _COLLECTIONS if isinstance(value, kind))
             return [name, self._each(value, depth)]
         if isinstance(value, (dict, Mapping)):

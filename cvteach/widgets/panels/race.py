@@ -53,8 +53,10 @@ class Terrain:
         across, up = (knob.cells(resolution) for knob in surface.knobs)
         points = np.reshape(np.meshgrid(across, up), (2, -1))
         parts = np.array_split(points, -(-points.shape[1] // _CELLS_AT_ONCE), axis=1)
-        in_turn = counted(parts, "parts of the map") if len(parts) > 1 else parts
-        errors = np.concatenate([surface.errors(*part) for part in in_turn]).reshape(len(up), -1)
+        found = []
+        for part in counted(parts, "parts of the map") if len(parts) > 1 else parts:
+            found.append(surface.errors(*part))
+        errors = np.concatenate(found).reshape(len(up), len(across))
         if np.isinf(errors).all():
             if resolution < surface.resolution:
                 return cls.of(surface, surface.resolution)

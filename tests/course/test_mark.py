@@ -74,10 +74,11 @@ def test_nbgraders_marks_comments_and_flags_are_shown_and_kept(desk, ada):
     assert ada.page.select_one("[name=comment]").text == "Good."
     assert ada.save(comment="Very good.").status == 200
     assert published(desk.course)["ann"] == "3.5"
-    flag = ada.page.select_one(".flag").text.removeprefix("⚑ ")
+    flag = ada.page.select_one("details.flag:not([open]) p").text  # it may name the student
     assert flag in grades(desk.course)["ann"]["notes"]
     assert flag in words((desk.course.results("hw") / "report.html").read_bytes())
     assert flag in ada.get("lesson/hw/students").text
+    assert ada.submit("nav form", show="").page.select_one("details.flag[open] p").text == flag
 
 
 def test_a_mark_that_was_not_seen_is_never_overwritten(desk, ada, ben):

@@ -63,6 +63,13 @@ def test_feedback_has_marks_code_mistake_picture_comment_and_penalty():
     assert f"data:image/png;base64,{PIXEL}".encode() in page
 
 
+def test_a_question_has_no_mean_until_it_is_marked(tmp_path):
+    blank = graded("a", 0, "", [question("Why?", 0, "unattempted", written=True)])
+    waiting = graded("b", 0, "", [question("Why?", None, "unmarked", written=True)])
+    page = BeautifulSoup(report_file(tmp_path, [blank, waiting]).read_bytes(), "html.parser")
+    assert page.select_one("td.mean").text == "– / 10"
+
+
 def test_changed_points_are_explained_and_counted_apart_from_passes(tmp_path):
     failed = {"outcome": "failed", "mistake": REMAINDER, "test_score": 0}
     overridden = question("split", 10, by_hand=True, **failed)

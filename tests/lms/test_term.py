@@ -162,7 +162,7 @@ def test_reports_name_who_sent_nothing_and_individual_work_is_not_shared(class_)
     said = class_.roster(OWN.replace("Ed Ng,", "Ed Ng,Green") + "x,X,Green\nzed,<Zed>,\n")
     assert "Sent nothing: 2\n  Di Fox (dfox)\n  <Zed> (zed)" in said
     assert grades(class_.course)["dfox"]["status"] == "no submission"
-    assert class_.scores()["Di Fox"] == ""
+    assert (class_.scores()["Di Fox"], class_.scores()["Ann Lee"]) == ("", "9")
     report = (class_.course.results("hw") / "report.html").read_text()
     assert re.search(r"(?s)Sent nothing.*Di Fox.*&lt;Zed&gt;", report)
 
@@ -183,7 +183,13 @@ def test_a_group_s_one_submission_gives_each_member_its_mark_and_feedback(class_
 def test_a_member_s_own_work_stands_and_two_submissions_are_not_chosen_between(class_):
     class_.send({"Red.ipynb": 9, "byu.ipynb": 2, "cdee.ipynb": 4, "dfox.ipynb": 5})
     said = class_.roster(OWN.replace("Ed Ng,", "Ed Ng,Blue"))
-    assert class_.scores() == {"Ann Lee": "9", "byu": "2", "cdee": "4", "dfox": "5", "Ed Ng": ""}
+    assert class_.scores() == {
+        "Ann Lee": "9",
+        "Bo Yu": "2",
+        "Cy Dee": "4",
+        "Di Fox": "5",
+        "Ed Ng": "",
+    }
     assert "Ed Ng (eng): Their group sent 2 submissions" in said
 
 

@@ -17,7 +17,9 @@ Twist = Mapping[str, str]
 """The options that are handed out, each with the sentence that states it."""
 
 NO_ID = "Type your student id in the cell at the top, run that cell, then run this one again."
-OTHER_VERSION = Mistake("other-version", "Solved another version of the task", "Yours says:")
+OTHER_VERSION = Mistake(
+    "other-version", "Missed a rule of the task", "That solves another version of it. Yours says:"
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -11,6 +11,7 @@ from cvteach.course.common.words import listed
 from cvteach.course.record import bases, open_gradebook, stored_results, waiting_students
 from cvteach.course.record.work import kept_work
 from cvteach.course.release.load import load_assignment
+from cvteach.course.report.publish import load_results
 
 
 def stop_if_stale(course: Course, lesson: str) -> None:
@@ -22,9 +23,8 @@ def stop_if_stale(course: Course, lesson: str) -> None:
 
 def flag_lines(course: Course, lesson: str) -> list[str]:
     """A heading, and a line for each student with a flag. Nothing if there are none."""
-    with open_gradebook(course) as db:
-        results = stored_results(db, lesson)
-        lines = [f"  {each.student}: {' '.join(each.flags)}" for each in results if each.flags]
+    flagged = (each for each in load_results(course, lesson) if each.flags)
+    lines = [f"  {each.student}: {' '.join(each.flags)}" for each in flagged]
     return [f"Flagged, so check before you upload: {len(lines)}", *lines] if lines else []
 
 

@@ -44,7 +44,7 @@ class Summary:
         reasons = {
             "Not graded": result.cause,
             "To check": " ".join(result.flags),
-            "Timed out": "A test was stopped." if result.timed_out and not result.flags else "",
+            "Timed out": "" if result.flags else ", ".join(result.timed_out),
             "Repaired": " ".join(result.repairs),
             "Late": result.late_reason,
             "Unmarked": ", ".join(result.unmarked),
@@ -106,6 +106,8 @@ def publish(course: Course, lesson: str) -> Summary:
     penalties: dict[str, float] = {}
 
     def noted(result: Result) -> Result:
+        if person := attendance.own.get(result.student):  # A file's name may say only "leeann".
+            result = replace(result, name=person.name or result.name)
         for share in (shares := attendance.shares(result)):
             summary.add(share)
             rows.setdefault(shares[0].student, []).append(_row(share))

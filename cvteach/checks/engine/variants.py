@@ -18,7 +18,7 @@ Twist = Mapping[str, str]
 
 NO_ID = "Type your student id in the cell at the top, run that cell, then run this one again."
 OTHER_VERSION = Mistake(
-    "other-version", "Missed a rule of the task", "That solves another version of it. Yours says:"
+    "other-version", "Missed a rule of the task", "Your code solves another version. Yours says:"
 )
 
 

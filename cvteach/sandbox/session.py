@@ -4,7 +4,7 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from threading import Event
@@ -124,12 +124,17 @@ def open_session(worker: Worker, fill: Fill) -> Iterator[Session]:
         kernel = stack.enter_context(worker.launch(folder, address))
         if worker.judge:
             worker.judge.welcome()
-            # They take turns thousands of times, and waking another core costs more than a turn.
-            for pid in (kernel.pid, worker.judge.pid) if worker.cores else ():
-                os.sched_setaffinity(pid, worker.cores)
-                os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))  # Nor to cut in.
+            _keep_together([kernel.pid, worker.judge.pid], worker.cores)
         watch = KernelWatch(kernel.pid, folder, worker.limits, worker.cancel, worker.judge)
         stack.callback(process_tree.kill, kernel.pid)
         yield Session(
             kernel, stack.enter_context(closing(watch)), folder, stack.close, worker.judge
         )
+
+
+def _keep_together(pids: Sequence[int], cores: Sequence[int]) -> None:
+    """They take turns thousands of times, and waking another core costs more than a turn."""
+    for pid in pids if cores else ():
+        with suppress(OSError):  # In a container, even root may not do this to another user.
+            os.sched_setaffinity(pid, cores)
+            os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))  # Neither cuts in.

@@ -115,6 +115,14 @@ def test_a_notebook_s_mocks_leave_the_watchdog_alive(runner):
     assert (cell.outputs, test.outputs[0]["metadata"]["cvteach"]["mistake"]) == ((), "never-ends")
 
 
+def test_a_system_that_refuses_to_pin_processes_still_grades(runner, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr("os.sched_setaffinity", refuse, raising=False)
+    assert statuses(run(runner, RIGHT, TEST)[-1]) == ["passed"] * 2
+
+
 def test_a_check_is_tried_once_and_only_in_its_own_test(runner):
     greedy = """
         calls, real = [], __judge__

@@ -271,16 +271,16 @@ def export(lesson: str, gradebook: Path, output: Path, as_graded: bool, **choice
     """Fill marks into a gradebook file from your platform."""
     course, lesson = _course(), _lesson(lesson)
     from cvteach.course.export import export
-    from cvteach.course.grade.stale import flag_lines, stop_if_stale
+    from cvteach.course.grade.stale import stop_if_stale
     from cvteach.course.report.publish import learn_teams, load_results, publish
 
     with course.locked(_say):
         if not as_graded:
             stop_if_stale(course, lesson)
         learn_teams(course, lesson, gradebook)
-        publish(course, lesson)
+        summary = publish(course, lesson)
         outcome = export(load_results(course, lesson), lesson, gradebook, output, **choices)
-    for line in (*outcome.lines(), *flag_lines(course, lesson)):
+    for line in (*outcome.lines(), *summary.flag_lines()):
         _say(line)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from cvteach.course.common.errors import CourseError
 from cvteach.course.grade import Options, grade
-from cvteach.course.grade.stale import flag_lines, stop_if_stale
+from cvteach.course.grade.stale import stop_if_stale
 from cvteach.course.record import open_gradebook
 from cvteach.course.release.handout import release
 from cvteach.course.report.publish import load_results, publish
@@ -92,7 +92,7 @@ def test_an_older_download_that_was_never_graded_replaces_nothing(course, send, 
 def test_lower_marks_for_work_that_may_not_be_the_later_are_flagged(course, send):
     run(course, send(EMAILED, Copy(course).solved()))
     run(course, send(MOODLE, Copy(course)))
-    assert "replaces work that earned 7" in flag_lines(course, "hw")[1]
+    assert "replaces work that earned 7" in publish(course, "hw").flag_lines()[1]
 
 
 @pytest.mark.slow

@@ -15,9 +15,8 @@ from cvteach.course.author.tasks import all_tasks
 from cvteach.course.common.layout import find_course
 from cvteach.course.common.results import Result
 from cvteach.course.grade import Options, grade
-from cvteach.course.grade.stale import flag_lines
 from cvteach.course.release.handout import release
-from cvteach.course.report.publish import load_results
+from cvteach.course.report.publish import load_results, publish
 from cvteach.course.roster import Attendance, Person, id_flags, take_roster
 from cvteach.sandbox import why_unconfinable
 from tests.course.builder import CONFIG, Copy, nbgrader
@@ -99,7 +98,8 @@ def test_odd_ids_are_flagged_and_feedback_states_the_task(graded):
     assert "No id was typed" in flags["blank"]
     assert "also used by borrower" in flags["lender"]
     assert "belongs to lender" in flags["borrower"]
-    assert {line.split(":")[0].strip() for line in flag_lines(course, "hw")} >= {"borrower", "typo"}
+    before_upload = publish(course, "hw").flag_lines()
+    assert {line.split(":")[0].strip() for line in before_upload} >= {"borrower", "typo"}
     assert not [each.id for each in results["ann"].questions if "STUDENT" in each.answer]
     (page,) = (course.results("hw") / "feedback").rglob("typo*.html")
     own = variant_of(find("should_stop"), "hw", "tpyo").options["deep"]

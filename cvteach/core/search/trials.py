@@ -82,7 +82,7 @@ class Search:
         key = identity(params)
         if key in self._ready:
             self.trials[key] = self._ready.pop(key)
-        elif self._splits_to_run(key, folds):
+        elif self._folds_done(key) < self._folds_wanted(folds):
             self.trials[key] = self._scored(params, folds)
         return self.trials[key]
 
@@ -91,8 +91,8 @@ class Search:
         if not all(_is_plain(value) for params in candidates for value in params.values()):
             yield from counted(candidates, "candidates")
             return
-        work, parts = partial(self._scored, folds=folds), min(folds or math.inf, len(self.splits))
-        for params, done in ahead(work, candidates, "candidates", int(parts)):
+        work = partial(self._scored, folds=folds)
+        for params, done in ahead(work, candidates, "candidates", self._folds_wanted(folds)):
             if done and not done.failure:  # a worker may lack what this process has
                 self._ready[identity(params)] = done
             yield params
@@ -146,6 +146,9 @@ class Search:
         if key not in self.trials:
             return 0
         return len(self.splits if self.trials[key].failure else self.trials[key].fold_errors)
+
+    def _folds_wanted(self, folds: int | None) -> int:
+        return len(self.splits) if folds is None else min(folds, len(self.splits))
 
     def _splits_to_run(self, key: Hashable, folds: int | None) -> Folds:
         done = self._folds_done(key)

@@ -11,7 +11,6 @@ from cvteach.course.common.words import listed
 from cvteach.course.record import bases, open_gradebook, stored_results, waiting_students
 from cvteach.course.record.work import kept_work
 from cvteach.course.release.load import load_assignment
-from cvteach.course.report.publish import load_results
 
 
 def stop_if_stale(course: Course, lesson: str) -> None:
@@ -19,13 +18,6 @@ def stop_if_stale(course: Course, lesson: str) -> None:
     if reasons := list(why_stale(course, lesson)):
         last = "Nothing was written. To take the marks as they stand, add --as-graded."
         raise CourseError("\n\n".join([*reasons, last]))
-
-
-def flag_lines(course: Course, lesson: str) -> list[str]:
-    """A heading, and a line for each student with a flag. Nothing if there are none."""
-    flagged = (each for each in load_results(course, lesson) if each.flags)
-    lines = [f"  {each.student}: {' '.join(each.flags)}" for each in flagged]
-    return [f"Flagged, so check before you upload: {len(lines)}", *lines] if lines else []
 
 
 @contextmanager

@@ -54,6 +54,11 @@ class Summary:
             if reason:
                 listed[result.student] = reason
 
+    def flag_lines(self) -> list[str]:
+        """A heading, and a line for each student with a flag. Nothing if there are none."""
+        lines = [f"  {student}: {flags}" for student, flags in self.attention["To check"].items()]
+        return [f"Flagged, so check before you upload: {len(lines)}", *lines] if lines else []
+
 
 def current_results(
     db: sqlite3.Connection, course: Course, lesson: str, attendance: Attendance | None = None

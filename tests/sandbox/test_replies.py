@@ -15,7 +15,7 @@ from cvteach import checks
 from cvteach.sandbox.judge.hearing import Hearing
 from cvteach.sandbox.protocol import ExpectedChecks
 from cvteach.sandbox.remote.link import TURN_BYTES, Broken, framed, frames
-from cvteach.sandbox.remote.plain import MOST_ITEMS, Reader, Writer
+from cvteach.sandbox.remote.plain import MOST_ITEMS, Reader, Writer, _long_integer
 
 seeded = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4)
@@ -34,7 +34,7 @@ VALUES = st.recursive(
 
 
 def packed(message):
-    return msgpack.packb(message, default=float)
+    return msgpack.packb(message, default=_long_integer)
 
 
 @pytest.mark.slow
@@ -49,6 +49,7 @@ def test_values_arrive_as_they_were_sent_however_often(values):
 @pytest.mark.parametrize(
     "bomb",
     [
+        ["range", 0, 10**30, 1],
         ["range", 0, 10**18, 1],
         ["list", [["range", 0, MOST_ITEMS, 1]] * 2],
         ["array", 0, "<f8", [10**12, 0], b""],
